@@ -1,0 +1,65 @@
+"""Measures tircse beside its rivals. docs/performance.md has the methods and the figures."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import growth
+import programs
+import speed
+import work
+from measure import Unavailable
+
+BENCHMARKS = {
+    "speed": speed.report,
+    "threads": speed.report_threads,
+    "growth": growth.report,
+    "work": work.report,
+}
+
+
+def print_program(options: argparse.Namespace) -> None:
+    sys.stdout.write(programs.generate(options.families[0], options.sizes[0]))
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 bench", description=__doc__)
+    add = parser.add_argument
+    add("benchmark", choices=[*BENCHMARKS, "all", "program"], help="`program` prints a program")
+    add("kernels", nargs="*", type=Path, help="lowered kernels, or folders of them")
+    add("--tircse", type=Path, default=Path("build/tircse"), help="the command to measure")
+    add("--repeat", type=int, default=5, help="timings to take the best of")
+    add("--jobs", type=int, default=os.cpu_count(), help="processes for what is not timed")
+    add("--top", type=int, default=5, help="how many of the worst kernels to list")
+    add("--families", nargs="+", choices=programs.FAMILIES, default=list(programs.FAMILIES))
+    add("--sizes", nargs="+", type=int, default=[20_000, 200_000], help="of generated programs")
+    add("--referee", type=Path, help="the program that checks and counts executed work")
+    add("--counts", type=Path, help="its counts after TVM's pass, as tab-separated values")
+    return parser.parse_intermixed_args()
+
+
+def main() -> int:
+    options = parse_arguments()
+    if options.benchmark == "program":
+        print_program(options)
+        return 0
+    for name in BENCHMARKS if options.benchmark == "all" else [options.benchmark]:
+        try:
+            BENCHMARKS[name](options)
+        except Unavailable as reason:
+            print(f"\n{name}: skipped, because {reason}", file=sys.stderr)
+            if options.benchmark != "all":
+                return 2
+        except subprocess.CalledProcessError as error:
+            print(f"{error.cmd[0]} exited with {error.returncode}\n{error.stderr}", file=sys.stderr)
+            return 1
+        except OSError as error:
+            print(error, file=sys.stderr)
+            return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
