@@ -16,14 +16,33 @@ typedef enum tc_dialect {
 typedef struct tc_script {
     tc_context *ctx;
     TC_VECTOR(tc_function *) functions;
-    TC_VECTOR(tc_error) warnings;
+    TC_VECTOR(tc_error) warnings; /* one for each function that is left as text */
     tc_dialect dialect;
     struct tc_layout *layout;
 } tc_script;
 
-/* `bytes` need not end with a NUL, or outlive the call. NULL on failure. */
+/* `bytes` need not end with a NUL, or outlive the call. NULL on failure.
+ * Columns in places count bytes of UTF-8. */
 tc_script *tc_read_script(tc_context *ctx, const char *bytes, size_t length, tc_dialect dialect);
 void tc_script_free(tc_script *script);
+
+/* Appends a file's bytes as the reader sees them: UTF-16 becomes UTF-8, the rest is copied. */
+bool tc_decode_source(const char *bytes, size_t length, tc_text *out);
+
+typedef struct tc_term_options {
+    /* The meaning of a free name, asked once for each name. TC_NONE means that it has none. */
+    tc_expr (*resolve)(void *user, tc_ir *ir, tc_symbol name);
+    void *user;
+    tc_type literal_type; /* of bare integers; zero means int32 */
+    tc_place place;       /* of the text's first byte; zero means line 1, column 1 */
+} tc_term_options;
+
+/* Reads one expression, and folds nothing but the sign of a literal. Builtins need no `T.`.
+ * If `used` is NULL the term must be all of the text. Otherwise reading stops before whatever
+ * cannot continue the term, such as `=>`, a comma or an `if` with no `else`, and `used` is set to
+ * the offset of that. TC_NONE on failure. */
+tc_expr tc_read_term(tc_ir *ir, const char *text, size_t length, const tc_term_options *options,
+                     size_t *used);
 
 /* These append to `out`, and change nothing else. */
 bool tc_print_script(const tc_script *script, tc_dialect dialect, tc_text *out);
