@@ -1,0 +1,103 @@
+/* What the files of the public API share: the objects behind its handles, and its entry checks. */
+#ifndef TIRCSE_API_API_H
+#define TIRCSE_API_API_H
+
+#include <tircse/tircse.h>
+
+#include "cse/passes.h"
+#include "script/script.h"
+
+/* The first member of each object that a context owns. */
+typedef struct tc_owned tc_owned;
+struct tc_owned {
+    tircse_context *context;
+    tc_owned *previous, *next;
+    void (*release)(tc_owned *); /* frees what the object holds, but not the object */
+};
+
+struct tircse_context {
+    tc_context core;
+    tircse_diagnostic error;
+    tc_owned *newest;
+    tc_text printed;
+    const struct tc_declared *declared;
+};
+
+struct tircse_function {
+    tc_owned owned;
+    tc_function *core;
+    bool in_script;             /* and so freed with it */
+    bool broken;                /* a pass failed half-way */
+    bool edited;                /* since it was last verified */
+    uint32_t users;             /* walks and passes under way, which may be calling the host */
+    tc_suite *open;             /* where the builder appends; NULL means the body */
+    TC_VECTOR(tc_stmt *) shown; /* by id, the statements that the host has handles to */
+    tc_statistics statistics;
+};
+
+struct tircse_script {
+    tc_owned owned;
+    tc_script *core;
+    tircse_function *functions;
+    tircse_diagnostic *warnings;
+};
+
+/* Entry checks. Each gives NULL if the handle is null or its context has failed. */
+tc_context *tc_api_context(tircse_context *context);
+tc_script *tc_api_script(const tircse_script *script);
+/* A function that may be half built. */
+tc_function *tc_api_draft(const tircse_function *function);
+/* A function that is whole and verified. */
+tc_function *tc_api_function(const tircse_function *function);
+/* A draft that no walk or pass is using. */
+tc_function *tc_api_editable(tircse_function *function);
+/* A draft's expressions, if these are among them. */
+tc_ir *tc_api_expr(const tircse_function *function, tircse_expr expr);
+tc_ir *tc_api_exprs(const tircse_function *function, const tircse_expr *exprs, size_t count);
+tc_variable *tc_api_variable(const tircse_function *function, tircse_expr variable);
+tc_stmt *tc_api_stmt(const tircse_function *function, const tircse_stmt *stmt);
+bool tc_api_check_type(tc_context *ctx, tircse_type type);
+/* Unless `holds`, fails with TC_ERROR_ARGUMENT and this message. */
+static inline bool tc_api_require(tc_context *ctx, bool holds, const char *message) {
+    if (!holds) tc_fail(ctx, TC_ERROR_ARGUMENT, "%s", message);
+    return holds;
+}
+
+/* A zeroed object of `size` bytes that starts with a tc_owned. NULL on failure. */
+void *tc_api_new(tircse_context *context, size_t size, void (*release)(tc_owned *));
+/* Ignores NULL. */
+void tc_api_free(void *object);
+
+/* A handle that takes over `core`, and frees it on failure. */
+tircse_function *tc_api_adopt_function(tircse_context *context, tc_function *core);
+/* A handle that tc_api_stmt() will accept. NULL gives NULL. */
+tircse_stmt *tc_api_show_stmt(tircse_function *function, tc_stmt *stmt);
+/* How many operands the host sees: a READ's point is not among them. */
+uint32_t tc_api_arity(const tc_ir *ir, tc_expr expr);
+/* A LOAD or an ELEMENT of the host's buffer and indices. */
+tc_expr tc_api_access(tircse_function *function, tc_op op, tircse_expr buffer,
+                      const tircse_expr *indices, size_t count);
+
+/* These copy a struct that starts with its size, from and to a host that may have been compiled
+ * against another version. Reading NULL gives all zeros. */
+bool tc_api_read_struct(tc_context *ctx, void *ours, size_t size, const void *theirs);
+bool tc_api_write_struct(tc_context *ctx, const void *ours, size_t size, void *theirs);
+
+/* Empties the context's text for printing into, and then hands it to the host (NULL on failure). */
+tc_text *tc_api_begin_text(tircse_context *context);
+const char *tc_api_end_text(tircse_context *context, size_t *length);
+
+/* The message stays in `error`. */
+tircse_diagnostic tc_api_diagnostic(const tc_error *error);
+
+/* The host's options as the passes take them. `core.user` points at this struct. */
+typedef struct tc_api_options {
+    tc_options core;
+    tircse_options host;
+    tircse_function *function; /* the one to show to the host's predicate */
+} tc_api_options;
+
+bool tc_api_read_options(tc_context *ctx, tc_api_options *options, const tircse_options *host);
+bool tc_api_optimize(tircse_function *function, tc_api_options *options);
+
+#endif

@@ -1,0 +1,138 @@
+/* Public functions: their life, their signature, and the checks on their handles. */
+#include "api/api.h"
+#include "stmt/verify.h"
+
+tc_function *tc_api_draft(const tircse_function *function) {
+    tc_context *ctx = function ? tc_api_context(function->owned.context) : NULL;
+    if (!ctx || !tc_api_require(ctx, !function->broken, "a failed pass left this function unfit"))
+        return NULL;
+    return function->core;
+}
+
+tc_function *tc_api_function(const tircse_function *function) {
+    tc_function *core = tc_api_draft(function);
+    if (!core || !function->edited) return core;
+    if (!tc_api_require(core->ir.ctx, !function->open, "a statement's body was never ended") ||
+        !tc_verify(core))
+        return NULL;
+    ((tircse_function *)function)->edited = false; /* only a memo, so const to the host */
+    return core;
+}
+
+tc_function *tc_api_editable(tircse_function *function) {
+    tc_function *core = tc_api_draft(function);
+    if (!core || !tc_api_require(core->ir.ctx, !function->users, "a hook cannot change statements"))
+        return NULL;
+    return core;
+}
+
+tc_ir *tc_api_exprs(const tircse_function *function, const tircse_expr *exprs, size_t count) {
+    tc_function *core = tc_api_draft(function);
+    if (!core) return NULL;
+    tc_ir *ir = &core->ir;
+    bool known = count == 0 || (exprs && count <= UINT32_MAX / 4);
+    for (size_t i = 0; known && i < count; i++) known = exprs[i] && exprs[i] < ir->nodes.count;
+    return tc_api_require(ir->ctx, known, "an expression is null, or not of this function") ? ir
+                                                                                            : NULL;
+}
+
+tc_ir *tc_api_expr(const tircse_function *function, tircse_expr expr) {
+    return tc_api_exprs(function, &expr, 1);
+}
+
+tc_variable *tc_api_variable(const tircse_function *function, tircse_expr variable) {
+    const tc_ir *ir = tc_api_expr(function, variable);
+    if (!ir || !tc_api_require(ir->ctx, tc_op_of(ir, variable) == TC_OP_VAR, "not a variable"))
+        return NULL;
+    return tc_variable_of(ir, variable);
+}
+
+static void release_function(tc_owned *owned) {
+    tircse_function *function = (tircse_function *)owned;
+    TC_RELEASE(&owned->context->core, &function->shown);
+    tc_function_free(function->core);
+}
+
+tircse_function *tc_api_adopt_function(tircse_context *context, tc_function *core) {
+    tircse_function *function = NULL;
+    if (core && !tc_failed(&context->core))
+        function = tc_api_new(context, sizeof *function, release_function);
+    if (function)
+        function->core = core;
+    else
+        tc_function_free(core);
+    return function;
+}
+
+tircse_function *tircse_function_new(tircse_context *context, const char *name) {
+    tc_context *ctx = tc_api_context(context);
+    if (!ctx || !tc_api_require(ctx, name && *name, "a function needs a name")) return NULL;
+    tc_function *core = tc_function_new(ctx);
+    if (core) core->name = tc_intern(&core->ir, name);
+    return tc_api_adopt_function(context, core);
+}
+
+void tircse_function_free(tircse_function *function) {
+    if (function && !function->in_script) tc_api_free(function);
+}
+
+const char *tircse_function_name(const tircse_function *function) {
+    const tc_function *core = tc_api_draft(function);
+    return core ? tc_text_of(&core->ir, core->name) : NULL;
+}
+
+bool tircse_function_verify(tircse_function *function) {
+    if (!tc_api_editable(function)) return false;
+    function->edited = true;
+    return tc_api_function(function) != NULL;
+}
+
+unsigned tircse_function_flags(const tircse_function *function) {
+    const tc_function *core = tc_api_draft(function);
+    if (!core) return 0;
+    return (core->noalias ? TIRCSE_NOALIAS : 0U) |
+           (core->barriers_placed ? TIRCSE_BARRIERS_PLACED : 0U);
+}
+
+bool tircse_function_set_flags(tircse_function *function, unsigned flags) {
+    const unsigned all = TIRCSE_NOALIAS | TIRCSE_BARRIERS_PLACED;
+    tc_function *core = tc_api_editable(function);
+    if (!core || !tc_api_require(core->ir.ctx, !(flags & ~all), "no such flag")) return false;
+    core->noalias = flags & TIRCSE_NOALIAS;
+    core->barriers_placed = flags & TIRCSE_BARRIERS_PLACED;
+    return true;
+}
+
+/* The function, if the variable may join its signature. */
+static tc_function *admit(tircse_function *function, tircse_expr variable) {
+    tc_function *core = tc_api_editable(function);
+    const tc_variable *joining = tc_api_variable(function, variable);
+    if (!core || !joining) return NULL;
+    tc_context *ctx = core->ir.ctx;
+    bool is_view = joining->buffer && joining->buffer->data;
+    if (!tc_api_require(ctx, !function->in_script, "a parsed function's signature is fixed") ||
+        !tc_api_require(ctx, !is_view, "a view cannot be part of a signature"))
+        return NULL;
+    function->edited = true;
+    return core;
+}
+
+bool tircse_add_parameter(tircse_function *function, tircse_expr variable) {
+    tc_function *core = admit(function, variable);
+    return core && TC_PUSH(core->ir.ctx, &core->parameters, variable);
+}
+
+bool tircse_add_free_variable(tircse_function *function, tircse_expr variable) {
+    tc_function *core = admit(function, variable);
+    return core && TC_PUSH(core->ir.ctx, &core->free_variables, variable);
+}
+
+tircse_expr tircse_parameter(const tircse_function *function, size_t index) {
+    const tc_function *core = tc_api_draft(function);
+    return core && index < core->parameters.count ? core->parameters.items[index] : TC_NONE;
+}
+
+tircse_expr tircse_free_variable(const tircse_function *function, size_t index) {
+    const tc_function *core = tc_api_draft(function);
+    return core && index < core->free_variables.count ? core->free_variables.items[index] : TC_NONE;
+}
