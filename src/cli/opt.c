@@ -1,0 +1,180 @@
+/* `tircse opt`: each file is a job with a context of its own, so that none can stop another. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/jobs.h"
+#include "cli/stats.h"
+
+typedef struct job {
+    const char *input;
+    char *output;      /* NULL means standard output */
+    const char *rival; /* an earlier input that has the same output */
+    tircse_context *context;
+    const char *text; /* in the context; NULL unless it is fit to write */
+    size_t length;
+    char *messages; /* held back, when jobs run side by side */
+    size_t messages_length;
+    int status;
+} job;
+
+typedef struct request {
+    cli_optimizer optimizer;
+    tircse_dialect dialect, to_dialect;
+    const char *output;
+    bool stats;
+    uint64_t threads;
+    job *jobs;
+    size_t job_count;
+    int status;
+} request;
+
+static int optimize(const request *r, job *j, cli_source *source) {
+    tircse_script *script = cli_read_script(j->context, source, j->input, r->dialect);
+    if (!script) return CLI_BAD_INPUT;
+    if (j->rival) return cli_error(source, "%s is already the output of %s", j->output, j->rival);
+    tircse_script_optimize(script, &r->optimizer.options);
+    if (r->stats) cli_print_stats(source, script);
+    j->text = tircse_script_print(script, r->to_dialect, &j->length);
+    tircse_script_free(script);
+    return j->text ? CLI_OK : cli_context_error(source, j->context);
+}
+
+static void work(void *user, size_t index) {
+    const request *r = user;
+    job *j = &r->jobs[index];
+    cli_source source = {0};
+    if (r->threads > 1)
+        source.messages = cli_need_memory(open_memstream(&j->messages, &j->messages_length));
+    j->context = tircse_context_new();
+    j->status = optimize(r, j, &source);
+    if (source.messages) fclose(source.messages);
+    cli_source_free(&source);
+}
+
+static bool is_same_file(const char *path, const char *other_path) {
+    struct stat file;
+    struct stat other;
+    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
+           file.st_ino == other.st_ino;
+}
+
+static bool write_result(const job *j) {
+    bool in_place = j->output && is_same_file(j->output, j->input);
+    return (in_place ? cli_write_durably : cli_write)(j->output, j->text, j->length);
+}
+
+static void finish(void *user, size_t index) {
+    request *r = user;
+    job *j = &r->jobs[index];
+    if (j->messages) fwrite(j->messages, 1, j->messages_length, stderr);
+    if (j->status == CLI_OK && !write_result(j)) j->status = CLI_BAD_INPUT;
+    if (j->status > r->status) r->status = j->status;
+    tircse_context_free(j->context);
+    free(j->messages);
+    free(j->output);
+}
+
+/* Where each result goes */
+
+static bool names_folder(const char *path) {
+    struct stat status;
+    return path[strlen(path) - 1] == '/' || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+static char *path_in_folder(const char *folder, const char *input) {
+    const char *slash = strrchr(input, '/');
+    const char *name = slash ? slash + 1 : strcmp(input, "-") == 0 ? "stdin.py" : input;
+    size_t size = strlen(folder) + strlen(name) + 2;
+    char *path = cli_need_memory(malloc(size));
+    snprintf(path, size, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+    return path;
+}
+
+static int by_output_then_order(const void *left, const void *right) {
+    const job *a = *(job *const *)left;
+    const job *b = *(job *const *)right;
+    int order = strcmp(a->output, b->output);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* Two inputs of one name must not overwrite each other's result. */
+static void find_rivals(const request *r) {
+    job **sorted = cli_need_memory(calloc(r->job_count, sizeof(job *)));
+    for (size_t i = 0; i < r->job_count; i++) sorted[i] = &r->jobs[i];
+    qsort(sorted, r->job_count, sizeof(job *), by_output_then_order);
+    for (size_t first = 0, i = 1; i < r->job_count; i++) {
+        if (strcmp(sorted[first]->output, sorted[i]->output) != 0)
+            first = i;
+        else if (!is_same_file(sorted[first]->input, sorted[i]->input))
+            sorted[i]->rival = sorted[first]->input;
+    }
+    free(sorted);
+}
+
+static int plan_outputs(const request *r) {
+    if (!r->output || strcmp(r->output, "-") == 0) return CLI_OK;
+    if (!names_folder(r->output)) {
+        if (r->job_count > 1)
+            return cli_usage_error("opt", "several inputs need a folder: -o %s/", r->output);
+        r->jobs[0].output = cli_need_memory(strdup(r->output));
+        return CLI_OK;
+    }
+    if (!cli_make_folder(r->output)) return CLI_BAD_INPUT;
+    for (size_t i = 0; i < r->job_count; i++)
+        r->jobs[i].output = path_in_folder(r->output, r->jobs[i].input);
+    find_rivals(r);
+    return CLI_OK;
+}
+
+/* Once, and before any folder is made, rather than for each file. */
+static int check_options(const request *r) {
+    tircse_context *context = tircse_context_new();
+    bool valid = tircse_options_check(context, &r->optimizer.options);
+    int status = valid ? CLI_OK : cli_context_error(NULL, context);
+    tircse_context_free(context);
+    return status;
+}
+
+static int optimize_all(request *r, char **inputs) {
+    if (r->threads == 0) r->threads = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+    r->jobs = cli_need_memory(calloc(r->job_count, sizeof *r->jobs));
+    for (size_t i = 0; i < r->job_count; i++) r->jobs[i].input = inputs[i];
+    r->status = check_options(r);
+    if (r->status == CLI_OK) r->status = plan_outputs(r);
+    if (r->status == CLI_OK) cli_do_jobs(&(cli_jobs){r->job_count, work, finish, r}, r->threads);
+    free(r->jobs);
+    return r->status;
+}
+
+static const char about[] =
+    "Optimises TVMScript, and prints it or writes it to -o. '-' is standard input.\n"
+    "A file is replaced whole or not at all, and a bad one does not stop the rest.";
+
+static const char examples[] = "  tircse opt conv.py --stats\n"
+                               "  tircse opt conv.py -o fast.py --verify\n"
+                               "  tircse opt kernels/*.py -o out/ -j 8 --assume-no-overflow\n"
+                               "  tircse opt -O0 --to-dialect 0.25 - < old.py\n";
+
+int cli_opt(int argc, char **argv) {
+    request r = {.optimizer = CLI_OPTIMIZER_DEFAULTS, .threads = 1};
+    const cli_flag flags[] = {
+        {"output", 'o', "FILE|DIR/", cli_set_text, &r.output, "write here; a folder is made"},
+        CLI_OPTIMIZER_FLAGS(&r.optimizer),
+        CLI_DIALECT_FLAG(&r.dialect),
+        {"to-dialect", 0, "VERSION", cli_set_dialect, &r.to_dialect,
+         "write for this TVM (default: the one that was read)"},
+        {"verify-each", 0, NULL, cli_set_true, &r.optimizer.options.verify_each,
+         "check types and scopes after every pass"},
+        {"stats", 0, NULL, cli_set_true, &r.stats, "report the saving on standard error"},
+        {"jobs", 'j', "N", cli_set_number, &r.threads, "use N threads; 0 means one a processor"},
+        {0},
+    };
+    int first =
+        cli_parse(&(cli_syntax){"opt FILE... [options]", about, examples, flags}, argc, argv);
+    if (first == argc) return cli_usage_error("opt", "name a file, or '-' for standard input");
+    r.job_count = (size_t)(argc - first);
+    return optimize_all(&r, argv + first);
+}
