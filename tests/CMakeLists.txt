@@ -1,18 +1,35 @@
 # One Criterion program for each folder of tests; tests/support is linked into all of them.
-find_library(CRITERION_LIBRARY criterion REQUIRED)
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+# A folder with a CMakeLists.txt of its own builds itself, and may call tircse_add_test().
+find_library(CRITERION_LIBRARY criterion)
+if(NOT CRITERION_LIBRARY)
+    message(FATAL_ERROR "The tests need Criterion. Install it (libcriterion-dev on Debian), "
+                        "or configure with -DBUILD_TESTING=OFF.")
+endif()
 
-foreach(folder base expr stmt arith flow cse script exec report prove api cli property)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-    if(NOT sources)
-        continue()
-    endif()
-    add_executable(test_${folder} ${sources} ${support_sources})
-    target_include_directories(test_${folder} PRIVATE .)
-    target_compile_definitions(test_${folder} PRIVATE TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-    target_link_libraries(test_${folder} PRIVATE tircse_core ${CRITERION_LIBRARY})
-    add_test(NAME ${folder} COMMAND test_${folder} -j1)
-    set_tests_properties(${folder} PROPERTIES TIMEOUT 300
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC
+    TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TIRCSE_COMMAND="$<TARGET_FILE:tircse>")
+target_link_libraries(test_support PUBLIC tircse_core Threads::Threads ${CRITERION_LIBRARY})
+
+# Criterion exits with 0 after a leak or with no tests, and loses timeouts when run in parallel.
+function(tircse_add_test name)
+    add_executable(test_${name} ${ARGN})
+    target_link_libraries(test_${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND test_${name} -j1)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300
         ENVIRONMENT ASAN_OPTIONS=abort_on_error=1
         FAIL_REGULAR_EXPRESSION "Tested: 0 ;Sanitizer;runtime error")
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM folders support)
+foreach(folder ${folders})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    elseif(sources)
+        tircse_add_test(${folder} ${sources})
+    endif()
 endforeach()

@@ -1,0 +1,20 @@
+# For find_package(tircse). Defines tircse::static, tircse::shared, and tircse::tircse, which is
+# the shared one if the project that asks sets BUILD_SHARED_LIBS.
+list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_package(GMP QUIET)
+list(POP_FRONT CMAKE_MODULE_PATH)
+if(NOT GMP_FOUND)
+    set(tircse_FOUND FALSE)
+    set(tircse_NOT_FOUND_MESSAGE "tircse needs GMP. On Debian or Ubuntu: apt-get install libgmp-dev")
+    return()
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/tircseTargets.cmake)
+if(NOT TARGET tircse::tircse)
+    add_library(tircse::tircse INTERFACE IMPORTED)
+    if(BUILD_SHARED_LIBS)
+        target_link_libraries(tircse::tircse INTERFACE tircse::shared)
+    else()
+        target_link_libraries(tircse::tircse INTERFACE tircse::static)
+    endif()
+endif()
