@@ -9,7 +9,7 @@ endif()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC
+target_compile_definitions(test_support PUBLIC _XOPEN_SOURCE=700
     TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TIRCSE_COMMAND="$<TARGET_FILE:tircse>")
 target_link_libraries(test_support PUBLIC tircse_core Threads::Threads ${CRITERION_LIBRARY})
 
@@ -33,3 +33,7 @@ foreach(folder ${folders})
         tircse_add_test(${folder} ${sources})
     endif()
 endforeach()
+
+if(TARGET test_cli)
+    add_dependencies(test_cli tircse)
+endif()
