@@ -6,7 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cpu_code
+import gpu_code
 import growth
+import in_tvm
 import programs
 import speed
 import work
@@ -14,9 +17,14 @@ from measure import Unavailable
 
 BENCHMARKS = {
     "speed": speed.report,
+    "phases": speed.report_phases,
+    "tvm": in_tvm.report,
+    "llvm": in_tvm.report_llvm,
     "threads": speed.report_threads,
     "growth": growth.report,
     "work": work.report,
+    "cpu": cpu_code.report,
+    "gpu": gpu_code.report,
 }
 
 
@@ -29,12 +37,15 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("benchmark", choices=[*BENCHMARKS, "all", "program"], help="`program` prints a program")
     add("kernels", nargs="*", type=Path, help="lowered kernels, or folders of them")
+    add("--scheduled", nargs="+", type=Path, default=[], help="kernels to build, not yet lowered")
     add("--tircse", type=Path, default=Path("build/tircse"), help="the command to measure")
     add("--repeat", type=int, default=5, help="timings to take the best of")
     add("--jobs", type=int, default=os.cpu_count(), help="processes for what is not timed")
     add("--top", type=int, default=5, help="how many of the worst kernels to list")
     add("--families", nargs="+", choices=programs.FAMILIES, default=list(programs.FAMILIES))
     add("--sizes", nargs="+", type=int, default=[20_000, 200_000], help="of generated programs")
+    add("--plot", type=Path, help="an image to draw time against size in")
+    add("--stores", type=int, default=4000, help="of the program that TVM's pass is timed on")
     add("--referee", type=Path, help="the program that checks and counts executed work")
     add("--counts", type=Path, help="its counts after TVM's pass, as tab-separated values")
     return parser.parse_intermixed_args()

@@ -1,17 +1,21 @@
 """What the benchmarks share: timing, a cache of the rivals' slow results, and tables."""
 
+import functools
 import hashlib
 import json
+import multiprocessing
 import os
 import resource
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+T = TypeVar("T")
 Command = Sequence[str | Path]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tircse-bench"
 
@@ -45,6 +49,13 @@ def run(command: Command) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, check=True, capture_output=True, text=True)
 
 
+def compile_tool(name: str, folder: Path, flags: Command) -> Path:
+    """Builds one of the C programs that stand beside this file."""
+    source = Path(__file__).with_name(f"{name}.c")
+    run([need("cc", "a C compiler"), "-O2", source, *flags, "-o", folder / name])
+    return folder / name
+
+
 def process_seconds(command: Command) -> float:
     """The user and system time of one run."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -76,6 +87,23 @@ def cached(kind: str, key: Sequence[str], compute: Callable[[], Any]) -> Any:
         partial.write_text(json.dumps(compute()))
         partial.replace(path)
     return json.loads(path.read_text())
+
+
+def each(work: Callable[[Path], T], files: list[Path], jobs: int) -> list[T]:
+    """The results of `work` on each file. An error is told which file it came from."""
+    named = functools.partial(_name_failure, work)
+    if jobs == 1:
+        return [named(file) for file in files]
+    with multiprocessing.get_context("fork").Pool(jobs) as pool:
+        return pool.map(named, files, chunksize=1)
+
+
+def _name_failure(work: Callable[[Path], T], file: Path) -> T:
+    try:
+        return work(file)
+    except Exception:
+        print(f"failed on {file}", file=sys.stderr)
+        raise
 
 
 def table(title: str, heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -2,10 +2,11 @@
 
 import time
 from argparse import Namespace
+from collections import defaultdict
 from pathlib import Path
 
 import rival
-from measure import Command, peak_bytes, process_seconds, run, scratch, scripts, table
+from measure import Command, compile_tool, peak_bytes, process_seconds, run, scratch, scripts, table
 
 BATCH_COPIES = 20
 
@@ -33,6 +34,24 @@ def report(options: Namespace) -> None:
         ["tircse opt -O0: read, write", copying * 1e3, theirs / copying, None],
     ]
     table(f"CPU time on {len(files)} kernels", ["", "ms", "times as fast", "peak MB"], rows)
+
+
+def report_phases(options: Namespace) -> None:
+    files = scripts(options.kernels)
+    headers, library = (
+        Path(__file__).parents[1] / "include",
+        options.tircse.with_name("libtircse.a"),
+    )
+    with scratch() as folder:
+        tool = compile_tool("phases", Path(folder), [f"-I{headers}", library, "-lgmp", "-lm"])
+        lines = run([tool, str(options.repeat), *files]).stdout.splitlines()
+    totals: defaultdict[str, float] = defaultdict(float)
+    for name, value in (line.split("\t") for line in lines):
+        totals[name] += float(value)
+    nodes = int(totals.pop("nodes"))
+    rows = [[name, seconds * 1e3, seconds * 1e9 / nodes] for name, seconds in totals.items()]
+    title = f"CPU time on {nodes:,} nodes; for a pass, what leaving it out saves"
+    table(title, ["phase", "ms", "ns a node"], rows)
 
 
 def report_threads(options: Namespace) -> None:

@@ -32,7 +32,7 @@ def report(options: Namespace) -> None:
 
 
 def _judge(options: Namespace, flags: list[str]) -> list[Any]:
-    """The referee's verdicts. Work saved by a wrong program counts for nothing, so all must pass."""
+    """The referee's verdicts. A wrong program saves nothing, so all must pass."""
     files = scripts(options.kernels)
     with scratch() as before, scratch() as after:
         for file in files:
