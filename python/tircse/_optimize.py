@@ -1,0 +1,90 @@
+"""The optimiser's options, and optimising text."""
+
+from collections.abc import Sequence
+from ctypes import POINTER, c_bool, c_char_p, c_int, c_void_p
+from typing import Literal
+
+from ._library import (
+    Dialect,
+    Sized,
+    choose,
+    declare,
+    dialect_number,
+    encode,
+    new_context,
+    parse,
+)
+
+Level = Literal[0, 1, 2]
+Goal = Literal["work", "machine_code"]
+
+
+class Options(Sized):
+    _fields_ = (
+        ("level", c_int),
+        ("goal", c_int),
+        ("assume_no_overflow", c_bool),
+        ("barriers_placed", c_bool),
+        ("verify_each", c_bool),
+        ("disabled_passes", c_char_p),
+        ("worth_naming", c_void_p),
+        ("user", c_void_p),
+    )
+
+
+_check_options = declare("options_check", c_bool, c_void_p, POINTER(Options))
+_optimize = declare("script_optimize", c_bool, c_void_p, POINTER(Options))
+_print = declare("script_print", c_char_p, c_void_p, c_int, c_void_p)
+
+
+def make_options(
+    level: Level,
+    goal: Goal,
+    assume_no_overflow: bool,
+    barriers_placed: bool,
+    disable: Sequence[str],
+) -> Options:
+    """Options that the library accepts. Raises ValueError for any others."""
+    options = Options(
+        level=choose("level", {0: 1, 1: 2, 2: 3}, level),
+        goal=choose("goal", {"work": 0, "machine_code": 1}, goal),
+        assume_no_overflow=assume_no_overflow,
+        barriers_placed=barriers_placed,
+        disabled_passes=encode(disable if isinstance(disable, str) else ",".join(disable)),
+    )
+    with new_context() as context:
+        _check_options(context, options)
+    return options
+
+
+def optimize(
+    text: str,
+    *,
+    level: Level = 2,
+    goal: Goal = "work",
+    assume_no_overflow: bool = False,
+    barriers_placed: bool = False,
+    disable: Sequence[str] = (),
+    dialect: Dialect | None = None,
+    to_dialect: Dialect | None = None,
+) -> str:
+    """Optimises TVMScript, as `tircse opt` does.
+
+    Args:
+        level: 0 changes nothing, 1 names what is computed twice, and 2 runs every pass.
+        goal: what to make small: the operations executed, or what LLVM and nvcc make of them.
+        assume_no_overflow: regroup int32 and int64 sums without proof that they fit.
+        barriers_placed: GPU kernels already have all their barriers.
+        disable: names of passes to leave out.
+        dialect: the TVM version that wrote the text. By default it is detected.
+        to_dialect: the one to write for. By default it is the one that was read.
+
+    Raises:
+        Error: the text is not TVMScript that tircse can read.
+    """
+    options = make_options(level, goal, assume_no_overflow, barriers_placed, disable)
+    with new_context() as context:
+        script = parse(context, text, dialect)
+        _optimize(script, options)
+        printed: bytes = _print(script, dialect_number(to_dialect), None)
+    return printed.decode()

@@ -1,0 +1,156 @@
+"""tircse in the place of TVM's CSE."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import tvm
+
+import tircse.tvm
+from support import call, compiled, function, hazard
+
+
+def name_of_cse():
+    return tvm.tirx.transform.CommonSubexprElim().info.name
+
+
+STOCK = name_of_cse()
+
+
+@pytest.mark.portable
+def test_leaving_the_block_undoes_it_even_on_an_error():
+    with pytest.raises(ZeroDivisionError), tircse.tvm.install():
+        _ = 1 / (name_of_cse() != "tircse.Optimize")
+    assert name_of_cse() == STOCK
+
+
+def test_installations_nest():
+    outer = tircse.tvm.install()
+    with tircse.tvm.install(level=1):
+        assert len(tvm.s_tir.pipeline.finalize_device_passes().passes) == 4
+    assert name_of_cse() == "tircse.Optimize"
+    inner = tircse.tvm.install()
+    outer.uninstall()
+    inner.uninstall()
+    assert name_of_cse() == STOCK
+    assert len(tvm.s_tir.pipeline.finalize_device_passes().passes) == 3
+
+
+def test_uninstall_needs_no_handle():
+    tircse.tvm.install()
+    tircse.tvm.install()
+    tircse.tvm.uninstall()
+    assert name_of_cse() == STOCK
+
+
+def test_bad_options_install_nothing():
+    with pytest.raises(ValueError, match="unheard-of"):
+        tircse.tvm.install(disable=["unheard-of"])
+    assert name_of_cse() == STOCK
+
+
+GUARDED_DIVISIONS = """
+import numpy as np
+from support import *
+kernel = function('''
+    if b != 0:
+        O[0] = a // b
+    if b != 0:
+        O[1] = a // b + 1
+    else:
+        O[2] = 7
+    O[3] = 1
+    if b > 0:
+        O[4] = a // b + 2
+''')
+zeros = np.zeros(64, "int32")
+print(*call(compiled(kernel), zeros, zeros, 17, 0)[1][:5])
+"""
+
+
+@pytest.mark.portable
+def test_a_division_stays_under_its_guard():
+    """In a process of its own, because a failure is a signal."""
+    code = f"import sys; sys.path = {sys.path!r}\n{GUARDED_DIVISIONS}"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert result.stdout == "0 0 7 1 0\n", result.stderr
+
+
+def test_the_guarded_division_hazard():
+    kernel, runs = hazard("guard_division")
+    executable = compiled(kernel)
+    for run in runs:
+        output, n, d = run["args"].values()
+        assert call(executable, np.array(output, "int32"), n, d)[0].tolist() == run["expect"]["O"]
+
+
+@pytest.mark.portable
+def test_a_kernel_with_symbolic_shapes_and_a_local():
+    kernel = function(
+        """
+        n, m = T.int64(), T.int64()
+        X = T.match_buffer(x, (n, m))
+        Y = T.match_buffer(y, (m, n))
+        for i, j in T.grid(n, m):
+            with T.sblock("transpose"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                L = T.sblock_alloc_buffer((1,), scope="local")
+                L[0] = X[vi, 0]
+                Y[vj, vi] = T.if_then_else(vj % 3 == 0, L[0], X[vi, vj // 2])
+        """,
+        "x: T.handle, y: T.handle",
+    )
+    x = np.random.default_rng(0).random((5, 7), "float32")
+    j = np.arange(7)
+    _, y = call(compiled(kernel), x, np.zeros((7, 5), "float32"))
+    np.testing.assert_array_equal(y, np.where(j % 3 == 0, x[:, :1], x[:, j // 2]).T)
+
+
+RELAX_MODEL = """
+@I.ir_module
+class Model:
+    @R.function
+    def main(x: R.Tensor(("n", 16), "float32"), w: R.Tensor((16, 8), "float32")):
+        with R.dataflow():
+            y = R.nn.softmax(R.nn.relu(R.matmul(x, w)))
+            R.output(y)
+        return y
+"""
+
+
+def test_a_relax_model_matches_numpy():
+    ran = []
+
+    @tvm.instrument.pass_instrument
+    class Recorder:
+        def run_before_pass(self, module, info):
+            ran.append(info.name)
+
+    with tvm.transform.PassContext(instruments=[Recorder()]):
+        executable = compiled(tvm.script.from_source(RELAX_MODEL))
+    assert "tircse.Optimize" in ran
+    assert STOCK not in ran
+    random = np.random.default_rng(0)
+    x, w = random.standard_normal((5, 16), "float32"), random.standard_normal((16, 8), "float32")
+    machine = tvm.relax.VirtualMachine(executable, tvm.cpu())
+    found = machine["main"](tvm.runtime.tensor(x), tvm.runtime.tensor(w)).numpy()
+    weights = np.exp(np.maximum(x @ w, 0))
+    np.testing.assert_allclose(found, weights / weights.sum(1, keepdims=True), rtol=1e-4)
+
+
+def test_metaschedule_workers_get_it_and_keep_their_initializer():
+    from tvm.s_tir.meta_schedule.builder import BuilderInput, LocalBuilder
+
+    def initializer():
+        @tvm.register_global_func("tests.export")
+        def export(_):
+            return tvm.tirx.transform.CommonSubexprElim().info.name
+
+    module = tvm.IRModule({"main": function("O[0] = a")})
+    with tircse.tvm.install():
+        builder = LocalBuilder(
+            max_workers=1, timeout_sec=200, f_export="tests.export", initializer=initializer
+        )
+        (result,) = builder.build([BuilderInput(module, tvm.target.Target("llvm"))])
+    assert (result.error_msg, result.artifact_path) == (None, "tircse.Optimize")

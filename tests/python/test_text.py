@@ -1,0 +1,92 @@
+"""The package without TVM, and the command that comes with it."""
+
+import pickle
+import subprocess
+import sys
+import sysconfig
+from importlib import metadata, resources
+from pathlib import Path
+
+import pytest
+
+import tircse
+
+SCRIPT = """\
+@T.prim_func(s_tir=True)
+def main(O: T.Buffer((8,), "int32"), a: T.int32, b: T.int32):
+    for i in range(8):
+        O[i] = (a ^ b) + i
+"""
+COMMAND = Path(sysconfig.get_path("scripts"), "tircse")
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+
+
+def test_an_invariant_leaves_its_loop():
+    text = tircse.optimize(SCRIPT)
+    assert text.index("a ^ b") < text.index("for i")
+
+
+@pytest.mark.parametrize("options", [{"level": 0}, {"level": 1}, {"disable": ["hoist"]}])
+def test_options_keep_it_there(options):
+    text = tircse.optimize(SCRIPT, **options)
+    assert text.index("a ^ b") > text.index("for i")
+
+
+def test_the_command_writes_the_same_text():
+    result = subprocess.run([COMMAND, "opt", "-"], input=SCRIPT, capture_output=True, text=True)
+    assert result.stdout == tircse.optimize(SCRIPT)
+
+
+def test_another_dialect_can_be_written():
+    assert "s_tir" not in tircse.optimize(SCRIPT, to_dialect="0.23")
+
+
+def test_an_error_has_its_place_and_can_cross_processes():
+    with pytest.raises(tircse.Error, match=r"^4:21: .*missing") as caught:
+        tircse.optimize(SCRIPT.replace("^ b", "^ missing"))
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (copy.line, copy.column) == (4, 21)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"level": 3}, "level must be one of 0, 1, 2"),
+        ({"goal": "size"}, "goal must be one of"),
+        ({"dialect": "0.9"}, "dialect must be one of"),
+        ({"disable": ["unheard-of"]}, "unheard-of"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        tircse.optimize(SCRIPT, **options)
+
+
+def test_only_text_is_taken():
+    with pytest.raises(TypeError, match="expected a str, not NoneType"):
+        tircse.optimize(None)
+
+
+def test_the_package_is_typed_and_needs_nothing():
+    assert resources.files("tircse").joinpath("py.typed").is_file()
+    assert tircse.__version__ == metadata.version("tircse")
+    assert all("extra ==" in requirement for requirement in metadata.requires("tircse"))
+
+
+def test_text_is_optimised_without_tvm():
+    hide = "import sys; sys.modules['tvm'] = sys.modules['tvm_ffi'] = None\n"
+    assert "cse_v1" in python(f"{hide}import tircse; print(tircse.optimize({SCRIPT!r}))").stdout
+
+
+@pytest.mark.parametrize(
+    ("module", "found"),
+    [("None", "none"), ("types.SimpleNamespace(__version__='0.22.0')", "0.22.0")],
+)
+def test_an_unsupported_tvm_is_told_the_supported_ones(module, found):
+    result = python(f"import sys, types; sys.modules['tvm'] = {module}; import tircse.tvm")
+    assert (
+        f"ImportError: tircse.tvm needs TVM 0.25, 0.26 or 0.27, but found {found}" in result.stderr
+    )
