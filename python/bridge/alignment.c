@@ -93,7 +93,7 @@ tircse_expr show_alignment(bridge *b, tircse_expr index) {
     if (tircse_expr_op(f, index) != TIRCSE_OP_RAMP) return index;
     tircse_type type = tircse_expr_type(f, index);
     tircse_expr ramp[] = {tircse_expr_operand(f, index, 0), tircse_expr_operand(f, index, 1)};
-    unsigned lanes = TIRCSE_TYPE_LANES(type), bits = zeros_of_constant(lanes);
+    unsigned lanes = TIRCSE_TYPE_LANES(type), bits = (unsigned)__builtin_ctz(lanes);
     if ((lanes & (lanes - 1)) != 0 || ramp[1] != tircse_int(f, tircse_expr_type(f, ramp[1]), 1) ||
         low_zeros(&(query){.bridge = b}, ramp[0]) < bits)
         return index;

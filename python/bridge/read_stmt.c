@@ -93,11 +93,20 @@ static void read_bind(reader *r, object *node) {
     add(r, d);
 }
 
-static void read_declaration(reader *r, object *node, tircse_stmt_kind kind) {
+/* TVM wraps the allocation of a tensor-core fragment in attributes, which do not end its scope. */
+static object *unwrap_fragment(const layout *l, object *node) {
+    static const char prefix[] = "fragment_";
+    while (strncmp(text_of(l, node, FIELD_KEY), prefix, sizeof prefix - 1) == 0)
+        node = child_of(l, node, FIELD_BODY);
+    return node;
+}
+
+static void read_declaration(reader *r, object *whole, tircse_stmt_kind kind) {
     const layout *l = r->layout;
+    object *node = unwrap_fragment(l, whole);
     object *buffer = child_of(l, node, FIELD_BUFFER), *annotations = annotations_of(r, node);
     object *data = child_of(l, kind_of(l, buffer) == NODE_BUFFER ? buffer : node, FIELD_DATA);
-    draft d = begin(r, node, kind);
+    draft d = begin(r, whole, kind);
     if (annotations) d.source.detail = read_mentions(r, annotations);
     bool is_volatile = find_entry(annotations, "tirx.volatile") != NULL;
     d.source.variable = bind_buffer(r, buffer, kind == TIRCSE_STMT_VIEW ? data : NULL, is_volatile);
@@ -145,6 +154,8 @@ static void read_attribute(reader *r, object *node) {
     object *subject = object_in(field_of(r->layout, node, FIELD_NODE));
     if (strcmp(key, "thread_extent") == 0 && kind_of(r->layout, subject) == NODE_ITER_VAR) {
         read_launch(r, node, subject);
+    } else if (kind_of(r->layout, unwrap_fragment(r->layout, node)) == NODE_ALLOCATE) {
+        read_declaration(r, node, TIRCSE_STMT_ALLOCATE);
     } else if (strcmp(key, "virtual_thread") == 0 || strcmp(key, "volatile_scope") == 0) {
         read_unknown(r, node);
     } else {

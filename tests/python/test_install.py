@@ -143,14 +143,19 @@ def test_metaschedule_workers_get_it_and_keep_their_initializer():
     from tvm.s_tir.meta_schedule.builder import BuilderInput, LocalBuilder
 
     def initializer():
-        @tvm.register_global_func("tests.export")
-        def export(_):
+        def name(*_):
             return tvm.tirx.transform.CommonSubexprElim().info.name
+
+        tvm.register_global_func("tests.name", name)
 
     module = tvm.IRModule({"main": function("O[0] = a")})
     with tircse.tvm.install():
         builder = LocalBuilder(
-            max_workers=1, timeout_sec=200, f_export="tests.export", initializer=initializer
+            max_workers=1,
+            timeout_sec=200,
+            f_build="tests.name",
+            f_export="tests.name",
+            initializer=initializer,
         )
         (result,) = builder.build([BuilderInput(module, tvm.target.Target("llvm"))])
     assert (result.error_msg, result.artifact_path) == (None, "tircse.Optimize")

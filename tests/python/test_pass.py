@@ -152,6 +152,20 @@ def test_a_let_that_only_an_annotation_uses_stays():
     assert_same(optimized(before), before)
 
 
+def test_a_fragment_outlives_the_attributes_around_it():
+    plain = function("""
+        F = T.alloc_buffer((256,), "float16", scope="wmma.accumulator")
+        T.tvm_fill_fragment(F.data, 16, 16, 16, (a ^ b) * (a ^ b), T.float32(0))
+    """)
+    allocation, fill = plain.body
+    shape = tirx.StringImm("16, 16, 16")
+    wrapped = tirx.AttrStmt(allocation.buffer, "fragment_shape", shape, allocation)
+    module = tvm.IRModule({"main": plain.with_body(tirx.SeqStmt([wrapped, fill]))})
+    body = tircse.tvm.Optimize()(module)["main"].body
+    assert len(body) == 3
+    assert any(statement.same_as(wrapped) for statement in body)
+
+
 def test_a_volatile_buffer_is_read_each_time():
     body = """
         L = T.alloc_buffer((1,), "int32", scope="local", annotations={"tirx.volatile": True})
