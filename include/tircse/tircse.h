@@ -63,7 +63,7 @@ typedef enum tircse_status {
 /* An error or a warning. */
 typedef struct tircse_diagnostic {
     tircse_status status;
-    uint32_t line, column; /* from 1; line 0 means that it has no place */
+    uint32_t line, column; /* from 1, the column in bytes of UTF-8; line 0 means no place */
     const char *message;
 } tircse_diagnostic;
 

@@ -57,11 +57,24 @@ static void take_character(cursor *c, FILE *out) {
         fputc(lead == '\t' ? ' ' : lead >= ' ' && lead < 0x7f ? (int)lead : '?', out);
 }
 
+/* A column counts bytes of UTF-8, whatever the file's encoding. */
+static uint32_t characters_before(cursor c, uint32_t column) {
+    uint32_t characters = 0;
+    for (size_t bytes = 1; bytes < column && !at_line_end(&c); characters++) {
+        const unsigned char *first = c.at;
+        unsigned lead = peek(&c);
+        take_character(&c, NULL);
+        size_t length = (size_t)(c.at - first);
+        bytes += c.unit == 1 || length > 2 ? length : lead < 0x80 ? 1 : lead < 0x800 ? 2 : 3;
+    }
+    return characters;
+}
+
 static void show_line(const cli_source *source, uint32_t line, uint32_t column, FILE *out) {
     cursor c = start_of(source);
     for (uint32_t i = 1; i < line; i++)
         if (!skip_line(&c)) return;
-    uint32_t before = column ? column - 1 : 0;
+    uint32_t before = characters_before(c, column);
     uint32_t hidden = before > MARGIN ? before - MARGIN : 0;
     int indent = fprintf(out, "%5u", line);
     fputs(hidden ? " | ..." : " | ", out);
