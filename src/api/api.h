@@ -11,6 +11,7 @@
 typedef struct tc_owned tc_owned;
 struct tc_owned {
     tircse_context *context;
+    tc_owned **newest; /* the end of the list that it is in */
     tc_owned *previous, *next;
     void (*release)(tc_owned *); /* frees what the object holds, but not the object */
 };
@@ -20,13 +21,14 @@ struct tircse_context {
     tircse_diagnostic error;
     tc_owned *newest;
     tc_text printed;
-    const struct tc_declared *declared;
 };
 
 struct tircse_function {
     tc_owned owned;
     tc_function *core;
-    bool in_script;             /* and so freed with it */
+    tircse_script *script;      /* NULL unless it was parsed, and so is freed with its script */
+    tc_owned *parts;            /* the newest of the objects that are freed with it */
+    uint64_t revision;          /* counts changes to its statements */
     bool broken;                /* a pass failed half-way */
     bool edited;                /* since it was last verified */
     uint32_t users;             /* walks and passes under way, which may be calling the host */
@@ -65,6 +67,10 @@ static inline bool tc_api_require(tc_context *ctx, bool holds, const char *messa
 
 /* A zeroed object of `size` bytes that starts with a tc_owned. NULL on failure. */
 void *tc_api_new(tircse_context *context, size_t size, void (*release)(tc_owned *));
+/* The same, but it is freed no later than the function. */
+void *tc_api_new_part(tircse_function *function, size_t size, void (*release)(tc_owned *));
+/* Frees what the handle holds, but not its function. */
+void tc_api_release_handle(tircse_function *function);
 /* Ignores NULL. */
 void tc_api_free(void *object);
 

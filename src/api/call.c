@@ -21,7 +21,7 @@ typedef struct declaration {
 
 /* Only a reset frees declarations, and it frees the newest first. */
 static void release_declaration(tc_owned *owned) {
-    owned->context->declared = ((declaration *)owned)->link.previous;
+    owned->context->core.declared = ((declaration *)owned)->link.previous;
 }
 
 /* A name is printed as it is, so it must be no more than a name. */
@@ -40,14 +40,15 @@ bool tircse_declare_intrinsic(tircse_context *context, const char *name, tircse_
         !tc_api_require(ctx, effect && (unsigned)effect < TC_COUNT_OF(effects), "no such effect"))
         return false;
     if (tc_intrinsic_named(name) != TC_FN_UNKNOWN ||
-        *tc_declared_info(context->declared, name)->name)
+        *tc_declared_info(context->core.declared, name)->name)
         return tc_fail(ctx, TC_ERROR_ARGUMENT, "'%s' is an intrinsic already", name);
     size_t size = strlen(name) + 1;
     declaration *new = tc_api_new(context, sizeof *new + size, release_declaration);
     if (!new) return false;
     memcpy(new->name, name, size);
-    new->link = (tc_declared){context->declared, {new->name, results[result], effects[effect], 0}};
-    context->declared = &new->link;
+    new->link =
+        (tc_declared){context->core.declared, {new->name, results[result], effects[effect], 0}};
+    context->core.declared = &new->link;
     return true;
 }
 

@@ -64,13 +64,22 @@ tc_context *tc_api_context(tircse_context *context) {
     return &context->core;
 }
 
-void *tc_api_new(tircse_context *context, size_t size, void (*release)(tc_owned *)) {
+static void *new_in(tircse_context *context, tc_owned **newest, size_t size,
+                    void (*release)(tc_owned *)) {
     tc_owned *object = tc_allocate(&context->core, 1, size);
     if (!object) return NULL;
-    *object = (tc_owned){context, context->newest, NULL, release};
-    if (context->newest) context->newest->next = object;
-    context->newest = object;
+    *object = (tc_owned){context, newest, *newest, NULL, release};
+    if (*newest) (*newest)->next = object;
+    *newest = object;
     return object;
+}
+
+void *tc_api_new(tircse_context *context, size_t size, void (*release)(tc_owned *)) {
+    return new_in(context, &context->newest, size, release);
+}
+
+void *tc_api_new_part(tircse_function *function, size_t size, void (*release)(tc_owned *)) {
+    return new_in(function->owned.context, &function->parts, size, release);
 }
 
 void tc_api_free(void *object) {
@@ -78,7 +87,7 @@ void tc_api_free(void *object) {
     if (!owned) return;
     owned->release(owned);
     if (owned->previous) owned->previous->next = owned->next;
-    *(owned->next ? &owned->next->previous : &owned->context->newest) = owned->previous;
+    *(owned->next ? &owned->next->previous : owned->newest) = owned->previous;
     tc_free(&owned->context->core, owned);
 }
 

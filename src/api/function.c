@@ -47,9 +47,14 @@ tc_variable *tc_api_variable(const tircse_function *function, tircse_expr variab
     return tc_variable_of(ir, variable);
 }
 
+void tc_api_release_handle(tircse_function *function) {
+    while (function->parts) tc_api_free(function->parts);
+    TC_RELEASE(&function->owned.context->core, &function->shown);
+}
+
 static void release_function(tc_owned *owned) {
     tircse_function *function = (tircse_function *)owned;
-    TC_RELEASE(&owned->context->core, &function->shown);
+    tc_api_release_handle(function);
     tc_function_free(function->core);
 }
 
@@ -73,7 +78,7 @@ tircse_function *tircse_function_new(tircse_context *context, const char *name) 
 }
 
 void tircse_function_free(tircse_function *function) {
-    if (function && !function->in_script) tc_api_free(function);
+    if (function && !function->script) tc_api_free(function);
 }
 
 const char *tircse_function_name(const tircse_function *function) {
@@ -110,7 +115,7 @@ static tc_function *admit(tircse_function *function, tircse_expr variable) {
     if (!core || !joining) return NULL;
     tc_context *ctx = core->ir.ctx;
     bool is_view = joining->buffer && joining->buffer->data;
-    if (!tc_api_require(ctx, !function->in_script, "a parsed function's signature is fixed") ||
+    if (!tc_api_require(ctx, !function->script, "a parsed function's signature is fixed") ||
         !tc_api_require(ctx, !is_view, "a view cannot be part of a signature"))
         return NULL;
     function->edited = true;

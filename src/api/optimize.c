@@ -66,6 +66,7 @@ bool tc_api_optimize(tircse_function *function, tc_api_options *options) {
     tc_function *core = tc_api_function(function);
     if (!core || !tc_api_editable(function)) return false;
     options->function = function;
+    function->revision++;
     function->users++;
     function->broken = !tc_optimize(core, &options->core, &function->statistics);
     function->users--;

@@ -19,7 +19,7 @@ static void release_script(tc_owned *owned) {
     tircse_script *script = (tircse_script *)owned;
     tc_context *ctx = &owned->context->core;
     for (uint32_t i = 0; script->functions && i < script->core->functions.count; i++)
-        TC_RELEASE(ctx, &script->functions[i].shown);
+        tc_api_release_handle(&script->functions[i]);
     tc_free(ctx, script->functions);
     tc_free(ctx, script->warnings);
     if (script->core) tc_script_free(script->core);
@@ -27,13 +27,14 @@ static void release_script(tc_owned *owned) {
 
 static bool make_handles(tircse_script *script) {
     const tc_script *core = script->core;
-    script->functions = tc_allocate(core->ctx, core->functions.count, sizeof *script->functions);
     script->warnings = tc_allocate(core->ctx, core->warnings.count, sizeof *script->warnings);
-    if (!script->functions || !script->warnings) return false;
+    if (!script->warnings) return false;
+    script->functions = tc_allocate(core->ctx, core->functions.count, sizeof *script->functions);
+    if (!script->functions) return false;
     for (uint32_t i = 0; i < core->functions.count; i++)
         script->functions[i] = (tircse_function){.owned.context = script->owned.context,
                                                  .core = core->functions.items[i],
-                                                 .in_script = true};
+                                                 .script = script};
     for (uint32_t i = 0; i < core->warnings.count; i++)
         script->warnings[i] = tc_api_diagnostic(&core->warnings.items[i]);
     return true;

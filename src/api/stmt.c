@@ -104,6 +104,7 @@ tircse_stmt *tircse_add_stmt(tircse_function *function, const tircse_stmt_info *
     tc_append(function->open ? function->open : &core->body, stmt);
     if (tc_suite_count(stmt) > 0) function->open = stmt->suites;
     function->edited = true;
+    function->revision++;
     return tc_api_show_stmt(function, stmt);
 }
 

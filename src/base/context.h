@@ -48,7 +48,8 @@ typedef struct tc_allocator {
 typedef struct tc_context {
     tc_allocator allocator;
     tc_error error;
-    tc_place place; /* what is being worked on: tc_fail() blames it */
+    tc_place place;                     /* what is being worked on: tc_fail() blames it */
+    const struct tc_declared *declared; /* the host's intrinsics; see expr/declared.h */
     /* Stands in for a side-array slot that could not be allocated; see TC_SLOT. */
     _Alignas(max_align_t) unsigned char spare[TC_SPARE_BYTES];
 } tc_context;

@@ -1,6 +1,7 @@
 #include "expr/expr.h"
 
 #include "base/limits.h"
+#include "expr/declared.h"
 
 enum { FIRST_BUCKETS = 256 };
 
@@ -242,8 +243,10 @@ tc_callee_id tc_declare_callee(tc_ir *ir, tc_callee callee) {
 tc_callee_id tc_callee_named(tc_ir *ir, tc_symbol name) {
     tc_callee_id id = tc_map_get(&ir->callee_by_name, name);
     if (id) return id;
-    tc_intrinsic known = tc_intrinsic_named(tc_text_of(ir, name));
-    const tc_intrinsic_info *info = &tc_intrinsics[known];
+    const char *text = tc_text_of(ir, name);
+    tc_intrinsic known = tc_intrinsic_named(text);
+    const tc_intrinsic_info *info =
+        known ? &tc_intrinsics[known] : tc_declared_info(ir->ctx->declared, text);
     tc_callee callee = {name, known, info->result, info->effect, info->traits};
     return tc_declare_callee(ir, callee);
 }
