@@ -62,6 +62,7 @@ typedef struct tc_buffer {
     tc_expr data;     /* a view's pointer; TC_NONE in a parameter, an allocation or a match */
     tc_expr extras;   /* a FORM of the keywords that are only carried, such as `align=8` */
     bool is_volatile;
+    bool as_written; /* set by the optimiser where a later stage reads the syntax of its accesses */
 } tc_buffer;
 
 typedef struct tc_variable {

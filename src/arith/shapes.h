@@ -1,0 +1,15 @@
+/* What shapes prove: extents are not negative, and the product of the non-zero ones fits the
+ * widest type that indexes the buffer, and 2^48. */
+#ifndef TIRCSE_ARITH_SHAPES_H
+#define TIRCSE_ARITH_SHAPES_H
+
+#include "arith/facts.h"
+
+void tc_learn_parameter_shapes(tc_facts *facts, const tc_function *function);
+void tc_learn_allocation_shape(tc_facts *facts, const tc_buffer *buffer);
+
+/* A bound on the magnitude of a product, from the volumes of the parameters. It sees that `i * m`
+ * is small when `i` runs to `n` and some parameter is n by m, which ranges alone cannot. */
+bool tc_bound_by_volume(tc_facts *facts, tc_expr product, int64_t *bound);
+
+#endif

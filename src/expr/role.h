@@ -1,0 +1,37 @@
+/* What an operand is to its user: when it runs, and whether a pass may touch it. */
+#ifndef TIRCSE_EXPR_ROLE_H
+#define TIRCSE_EXPR_ROLE_H
+
+#include "expr/walk.h"
+
+typedef enum tc_role {
+    TC_ROLE_SURE,       /* runs whenever its user does */
+    TC_ROLE_UNSURE,     /* runs on some back ends only, or after a call that may not return */
+    TC_ROLE_IF_TRUE,    /* runs only if operand 0 is true */
+    TC_ROLE_IF_FALSE,   /* runs only if operand 0 is false */
+    TC_ROLE_AS_WRITTEN, /* its syntax matters, so it must be left alone */
+} tc_role;
+
+/* The role of an operand of a node that is not plain arithmetic. Use tc_role_of(). */
+tc_role tc_special_role(const tc_ir *ir, tc_expr user, uint32_t slot);
+
+/* A root is sure. */
+static inline tc_role tc_role_of(const tc_ir *ir, tc_visit at) {
+    if (tc_op_of(ir, at.parent) <= TC_OP_GE && !tc_has(ir, at.parent, TC_HAS_EXIT))
+        return TC_ROLE_SURE;
+    return tc_special_role(ir, at.parent, at.slot);
+}
+
+/* Is every operand of `e` free of these flags? What `e` itself does comes after them all. */
+bool tc_operands_lack(const tc_ir *ir, tc_expr e, unsigned flags);
+
+/* Would a back end fuse it with a sum next to it? */
+static inline bool tc_is_float_product(const tc_ir *ir, tc_expr e) {
+    return tc_op_of(ir, e) == TC_OP_MUL && tc_is_float(tc_type_of(ir, e));
+}
+
+static inline bool tc_is_sum(const tc_ir *ir, tc_expr e) {
+    return tc_op_of(ir, e) == TC_OP_ADD || tc_op_of(ir, e) == TC_OP_SUB;
+}
+
+#endif

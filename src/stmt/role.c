@@ -1,0 +1,63 @@
+#include "stmt/role.h"
+
+tc_role tc_operand_role(const tc_ir *ir, const tc_stmt *stmt, uint32_t slot) {
+    if (tc_stmt_has(stmt, TC_STMT_AS_WRITTEN) || tc_starts_threads(stmt)) return TC_ROLE_AS_WRITTEN;
+    if (stmt->kind == TC_STMT_FOR && slot == TC_FOR_STEP) return TC_ROLE_AS_WRITTEN;
+    for (uint32_t i = 0; i < stmt->operand_count; i++)
+        if (i != slot && tc_has(ir, stmt->operands[i], TC_HAS_EXIT)) return TC_ROLE_UNSURE;
+    return TC_ROLE_SURE;
+}
+
+bool tc_is_attribute(const tc_ir *ir, const tc_stmt *stmt, const char *prefix) {
+    return stmt->kind == TC_STMT_ATTRIBUTE &&
+           strncmp(tc_text_of(ir, stmt->key), prefix, strlen(prefix)) == 0;
+}
+
+/* These only annotate their body, which runs once, in place. */
+static bool is_harmless_attribute(const tc_ir *ir, const tc_stmt *stmt) {
+    static const char *const prefixes[] = {
+        "async_",        "pragma_auto_unroll", "pragma_unroll",     "pragma_vectorize",
+        "reduce_scope",  "hand_threaded",      "storage_alignment", "volatile_scope",
+        "fragment_",
+    };
+    for (size_t i = 0; i < TC_COUNT_OF(prefixes); i++)
+        if (tc_is_attribute(ir, stmt, prefixes[i])) return true;
+    return false;
+}
+
+bool tc_is_wall(const tc_ir *ir, const tc_stmt *stmt) {
+    switch (stmt->kind) {
+    case TC_STMT_BLOCK:
+    case TC_STMT_INIT:
+    case TC_STMT_WITH: return true;
+    case TC_STMT_ATTRIBUTE: return !is_harmless_attribute(ir, stmt);
+    default: return false;
+    }
+}
+
+static bool has_child(const tc_stmt *block, tc_stmt_kind kind, uint16_t variant) {
+    TC_EACH_STMT (stmt, block->suites) {
+        if (stmt->kind == kind && stmt->variant == variant) return true;
+        if (stmt->kind == TC_STMT_STORE || tc_suite_count(stmt) > 0) break;
+    }
+    return false;
+}
+
+static bool is_under_thread_loop(const tc_stmt *stmt) {
+    enum { LOOPS_SEARCHED = 64 };
+    for (int i = 0; i < LOOPS_SEARCHED && (stmt = tc_enclosing(stmt)); i++)
+        if (stmt->kind == TC_STMT_FOR && stmt->variant == TC_LOOP_THREAD) return true;
+    return stmt != NULL;
+}
+
+static bool form_mentions(const tc_ir *ir, tc_expr form, const char *word) {
+    return tc_op_of(ir, form) == TC_OP_FORM && strstr(tc_text_of(ir, tc_ref_of(ir, form)), word);
+}
+
+bool tc_is_sealed(const tc_ir *ir, const tc_stmt *stmt) {
+    /* A pipeline's annotations give a stage to each statement of the loop, by position. */
+    if (stmt->kind == TC_STMT_FOR) return form_mentions(ir, stmt->detail, "software_pipeline");
+    /* A reduction across threads is recognised by the form of its update. */
+    return stmt->kind == TC_STMT_BLOCK && has_child(stmt, TC_STMT_AXIS, TC_AXIS_REDUCE) &&
+           is_under_thread_loop(stmt);
+}

@@ -1,0 +1,21 @@
+/* What a statement's operands and suites are to it; the counterpart of expr/role.h. */
+#ifndef TIRCSE_STMT_ROLE_H
+#define TIRCSE_STMT_ROLE_H
+
+#include "expr/role.h"
+#include "stmt/stmt.h"
+
+/* Never TC_ROLE_IF_TRUE or TC_ROLE_IF_FALSE. */
+tc_role tc_operand_role(const tc_ir *ir, const tc_stmt *stmt, uint32_t slot);
+
+/* Does nothing move into or out of its body? True of blocks and of all that we do not know. */
+bool tc_is_wall(const tc_ir *ir, const tc_stmt *stmt);
+
+/* Does a later stage match the statements in its body against a pattern, or count them?
+ * No pass then changes anything inside. */
+bool tc_is_sealed(const tc_ir *ir, const tc_stmt *stmt);
+
+/* Is it an attribute whose key starts with `prefix`? */
+bool tc_is_attribute(const tc_ir *ir, const tc_stmt *stmt, const char *prefix);
+
+#endif
