@@ -20,13 +20,15 @@ static void record(tc_facts *facts, tc_expr e, tc_range range, tc_residue residu
     tc_context *ctx = facts->ir->ctx;
     uint32_t earlier = *TC_SLOT(ctx, &facts->latest_fact, e);
     if (earlier && residue.modulus <= 1) residue = facts->facts.items[earlier - 1].residue;
-    if (!TC_PUSH(ctx, &facts->facts, (tc_fact){range, residue, e, earlier, tc_depth(facts)})) return;
+    if (!TC_PUSH(ctx, &facts->facts, (tc_fact){range, residue, e, earlier, tc_depth(facts)}))
+        return;
     *TC_SLOT(ctx, &facts->latest_fact, e) = facts->facts.count;
     tc_facts_change(facts, tc_mentions(facts->ir, e));
 }
 
 void tc_assume_residue(tc_facts *facts, tc_expr e, tc_residue residue) {
-    if (residue.modulus > 1 && can_have_facts(facts->ir, e)) record(facts, e, tc_range_of(facts, e), residue);
+    if (residue.modulus > 1 && can_have_facts(facts->ir, e))
+        record(facts, e, tc_range_of(facts, e), residue);
 }
 
 static bool has_positive_constant(const tc_ir *ir, tc_expr e, int64_t *constant) {
@@ -42,10 +44,13 @@ static bool range_of_operand(tc_facts *facts, tc_expr e, tc_range range, tc_wide
     int64_t divisor = 0;
     *lo = range.lo;
     *hi = range.hi;
-    if (op == TC_OP_CAST) return tc_type_of(ir, e) == TC_INT64 && tc_type_of(ir, tc_operand(ir, e, 0)) == TC_INT32;
-    if ((op != TC_OP_FLOORDIV && op != TC_OP_FLOORMOD) || !has_positive_constant(ir, e, &divisor)) return false;
+    if (op == TC_OP_CAST)
+        return tc_type_of(ir, e) == TC_INT64 && tc_type_of(ir, tc_operand(ir, e, 0)) == TC_INT32;
+    if ((op != TC_OP_FLOORDIV && op != TC_OP_FLOORMOD) || !has_positive_constant(ir, e, &divisor))
+        return false;
     if (op == TC_OP_FLOORMOD) {
-        if (range.lo == range.hi) tc_assume_residue(facts, tc_operand(ir, e, 0), (tc_residue){divisor, range.lo});
+        if (range.lo == range.hi)
+            tc_assume_residue(facts, tc_operand(ir, e, 0), (tc_residue){divisor, range.lo});
         return false;
     }
     *lo *= divisor;
@@ -83,7 +88,8 @@ static void bound_term(tc_facts *facts, const tc_linear *form, uint32_t index) {
 
 static void record_relation(tc_facts *facts, const tc_linear *form) {
     tc_context *ctx = facts->ir->ctx;
-    tc_relation relation = {form->constant, facts->relation_terms.count, form->count, tc_depth(facts)};
+    tc_relation relation = {form->constant, facts->relation_terms.count, form->count,
+                            tc_depth(facts)};
     uint32_t mentions = 0;
     for (uint32_t i = 0; i < form->count; i++) {
         if (!TC_PUSH(ctx, &facts->relation_terms, form->terms[i])) return;
@@ -111,7 +117,8 @@ static void assume_order(tc_facts *facts, tc_expr a, tc_expr b, int64_t gap) {
     tc_assume_range(facts, a, INT64_MIN, (tc_wide)right.hi - gap);
     tc_assume_range(facts, b, (tc_wide)left.lo + gap, INT64_MAX);
     tc_linear form;
-    if (tc_is_index_type(type) && tc_linear_difference(ir, b, a, &form) && tc_linear_add_constant(&form, gap, -1))
+    if (tc_is_index_type(type) && tc_linear_difference(ir, b, a, &form) &&
+        tc_linear_add_constant(&form, gap, -1))
         tc_assume_form(facts, &form);
 }
 
@@ -125,8 +132,10 @@ static void assume_unequal(tc_facts *facts, tc_expr a, tc_expr b) {
 
 static void assume_comparison(tc_facts *facts, tc_op op, tc_expr a, tc_expr b) {
     if (op == TC_OP_NE) assume_unequal(facts, a, b);
-    if (op == TC_OP_LT || op == TC_OP_LE || op == TC_OP_EQ) assume_order(facts, a, b, op == TC_OP_LT);
-    if (op == TC_OP_GT || op == TC_OP_GE || op == TC_OP_EQ) assume_order(facts, b, a, op == TC_OP_GT);
+    if (op == TC_OP_LT || op == TC_OP_LE || op == TC_OP_EQ)
+        assume_order(facts, a, b, op == TC_OP_LT);
+    if (op == TC_OP_GT || op == TC_OP_GE || op == TC_OP_EQ)
+        assume_order(facts, b, a, op == TC_OP_GT);
 }
 
 static void assume_clause(tc_facts *facts, tc_expr e, bool truth) {
@@ -140,7 +149,8 @@ static void assume_clause(tc_facts *facts, tc_expr e, bool truth) {
     assume_comparison(facts, truth ? op : tc_op_negated(op), a, b);
     /* No range says that a differs from b, so say it of the opposite test, if there is one. */
     tc_expr opposite = tc_find_binary(ir, tc_op_negated(op), TC_BOOL, a, b);
-    if (opposite && (op == TC_OP_EQ || op == TC_OP_NE)) tc_assume_range(facts, opposite, !truth, !truth);
+    if (opposite && (op == TC_OP_EQ || op == TC_OP_NE))
+        tc_assume_range(facts, opposite, !truth, !truth);
 }
 
 void tc_assume(tc_facts *facts, tc_expr condition, bool truth) {
@@ -156,7 +166,8 @@ void tc_assume(tc_facts *facts, tc_expr condition, bool truth) {
             stack[count++] = (struct clause){tc_operand(ir, clause.expr, 1), clause.truth};
             stack[count++] = (struct clause){tc_operand(ir, clause.expr, 0), clause.truth};
         } else if (op == TC_OP_NOT || tc_is_call_to(ir, clause.expr, TC_FN_LIKELY)) {
-            stack[count++] = (struct clause){tc_operand(ir, clause.expr, 0), clause.truth != (op == TC_OP_NOT)};
+            stack[count++] =
+                (struct clause){tc_operand(ir, clause.expr, 0), clause.truth != (op == TC_OP_NOT)};
         } else {
             assume_clause(facts, clause.expr, clause.truth);
         }

@@ -38,7 +38,8 @@ static tc_outcome outcome_of(const tc_ir *ir, tc_expr e, const tc_range *in) {
     default: break;
     }
     if (!tc_op_has(op, TC_UNIFORM)) return (tc_outcome){tc_type_range(type), !tc_is_access(ir, e)};
-    tc_outcome out = tc_range_apply(op, tc_type_of(ir, tc_operand(ir, e, 0)), in[0], in[tc_arity(ir, e) - 1]);
+    tc_outcome out =
+        tc_range_apply(op, tc_type_of(ir, tc_operand(ir, e, 0)), in[0], in[tc_arity(ir, e) - 1]);
     bool square = op == TC_OP_MUL && tc_operand(ir, e, 0) == tc_operand(ir, e, 1);
     if (square && tc_is_index_type(type) && !tc_has(ir, e, TC_HAS_EFFECT))
         out.range = tc_range_narrow(out.range, 0, INT64_MAX);
@@ -57,7 +58,8 @@ static void apply_volumes(tc_facts *facts, tc_expr product, tc_outcome *out) {
 
 static uint32_t own_shape(const tc_ir *ir, tc_expr e) {
     uint64_t shape = tc_mix(tc_type_of(ir, e), tc_op_of(ir, e));
-    if (tc_is_int(ir, e) || tc_op_of(ir, e) == TC_OP_FLOAT) shape = tc_mix(shape, (uint64_t)tc_int_value(ir, e));
+    if (tc_is_int(ir, e) || tc_op_of(ir, e) == TC_OP_FLOAT)
+        shape = tc_mix(shape, (uint64_t)tc_int_value(ir, e));
     return (uint32_t)shape;
 }
 
@@ -103,7 +105,8 @@ static void leave_unknown(tc_visitor *visitor, tc_visit at) {
 const tc_summary *tc_summarise(tc_facts *facts, tc_expr e) {
     tc_ir *ir = facts->ir;
     bool ready = true;
-    for (uint32_t i = 0; i < tc_arity(ir, e); i++) ready &= is_summarised(facts, tc_operand(ir, e, i));
+    for (uint32_t i = 0; i < tc_arity(ir, e); i++)
+        ready &= is_summarised(facts, tc_operand(ir, e, i));
     if (ready)
         summarise_node(facts, e);
     else

@@ -85,7 +85,8 @@ tc_exact tc_exact_subtract(tc_exact_pool pool, tc_exact a, tc_exact b) {
 
 tc_exact tc_exact_multiply(tc_exact_pool pool, tc_exact a, tc_exact b) {
     int64_t word = 0;
-    if (!a.big && !b.big && !__builtin_mul_overflow(a.word, b.word, &word)) return tc_exact_of(word);
+    if (!a.big && !b.big && !__builtin_mul_overflow(a.word, b.word, &word))
+        return tc_exact_of(word);
     number x;
     number y;
     number product;

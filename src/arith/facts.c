@@ -19,7 +19,8 @@ bool tc_facts_init(tc_facts *facts, tc_ir *ir) {
 
 static void declare_all(tc_facts *facts, const tc_exprs *variables) {
     for (uint32_t i = 0; i < variables->count; i++)
-        tc_facts_declare(facts, variables->items[i], tc_type_range(tc_type_of(facts->ir, variables->items[i])));
+        tc_facts_declare(facts, variables->items[i],
+                         tc_type_range(tc_type_of(facts->ir, variables->items[i])));
 }
 
 bool tc_facts_init_function(tc_facts *facts, tc_function *function) {
@@ -51,14 +52,15 @@ void tc_push_scope(tc_facts *facts, tc_scope_kind kind, double times, bool certa
     scope.kind = kind;
     scope.certain = certain;
     scope.serial = ++facts->serials;
-    scope.level += times > 1 && scope.level < TC_INNERMOST;
+    if (times > 1 && scope.level < TC_INNERMOST) {
+        scope.level++;
+        scope.level_start = facts->scopes.count;
+    }
     scope.first_fact = facts->facts.count;
     scope.first_relation = facts->relations.count;
     if (kind == TC_SCOPE_KERNEL) scope.kernel = facts->scopes.count;
-    if (kind == TC_SCOPE_WALL) {
-        scope.wall = facts->scopes.count;
-        scope.epoch = scope.serial;
-    }
+    if (kind == TC_SCOPE_WALL) scope.wall = facts->scopes.count;
+    if (kind == TC_SCOPE_KERNEL || kind == TC_SCOPE_WALL) scope.epoch = scope.serial;
     TC_APPEND(facts->ir->ctx, &facts->scopes, scope);
 }
 
@@ -67,6 +69,13 @@ void tc_push_guard(tc_facts *facts, tc_expr condition, bool truth) {
     tc_push_scope(facts, TC_SCOPE_GUARD, truth ? odds.chance : 1 - odds.chance, false);
     tc_current_scope(facts)->doubts += odds.guessed;
     tc_assume(facts, condition, truth);
+}
+
+bool tc_push_operand_scope(tc_facts *facts, tc_role role, tc_expr condition) {
+    if (role == TC_ROLE_UNSURE) tc_push_scope(facts, TC_SCOPE_UNSURE, 1, false);
+    if (role == TC_ROLE_IF_TRUE || role == TC_ROLE_IF_FALSE)
+        tc_push_guard(facts, condition, role == TC_ROLE_IF_TRUE);
+    return tc_role_has_scope(role);
 }
 
 void tc_push_repetition(tc_facts *facts, bool certain) {
@@ -90,7 +99,8 @@ void tc_pop_scope(tc_facts *facts) {
 void tc_facts_declare(tc_facts *facts, tc_expr variable, tc_range range) {
     uint32_t rank = ++facts->ranks;
     uint16_t level = (uint16_t)tc_current_scope(facts)->level;
-    *TC_SLOT(facts->ir->ctx, &facts->summaries, variable) = (tc_summary){range, rank, rank, level, true, true};
+    *TC_SLOT(facts->ir->ctx, &facts->summaries, variable) =
+        (tc_summary){range, rank, rank, level, true, true};
 }
 
 /* The summary must stay true if the let is moved, so what guards say of the value is a fact. */
@@ -99,10 +109,12 @@ void tc_facts_define(tc_facts *facts, tc_expr variable, tc_expr value) {
     tc_summary summary = *tc_summary_of(facts, value);
     summary.level = (uint16_t)tc_level_of(facts, value);
     summary.safe = true;
-    if (tc_type_of(ir, variable) != tc_type_of(ir, value)) summary.range = tc_type_range(tc_type_of(ir, variable));
+    if (tc_type_of(ir, variable) != tc_type_of(ir, value))
+        summary.range = tc_type_range(tc_type_of(ir, variable));
     *TC_SLOT(ir->ctx, &facts->summaries, variable) = summary;
     if (!tc_is_index_type(tc_type_of(ir, variable))) return;
-    if (facts->volumes.count > 0) TC_SLOT(ir->ctx, &facts->origins, tc_ref_of(ir, variable))->a = value;
+    if (facts->volumes.count > 0)
+        TC_SLOT(ir->ctx, &facts->origins, tc_ref_of(ir, variable))->a = value;
     tc_range here = tc_range_of(facts, value);
     if (!tc_range_within(summary.range, here)) tc_assume_range(facts, variable, here.lo, here.hi);
 }
@@ -112,8 +124,11 @@ static tc_range counter_range(tc_facts *facts, tc_type type, tc_expr start, tc_e
     tc_range first = start ? tc_range_of(facts, start) : (tc_range){0, 0};
     tc_range count = tc_range_of(facts, extent);
     tc_wide last = (tc_wide)first.hi + TC_MAX(count.hi, 1) - 1;
-    bool known = tc_range_is_known(first, type) && tc_range_is_known(count, tc_type_of(facts->ir, extent));
-    return known && (last <= all.hi || tc_is_index_type(type)) ? tc_range_narrow(all, first.lo, last) : all;
+    bool known =
+        tc_range_is_known(first, type) && tc_range_is_known(count, tc_type_of(facts->ir, extent));
+    return known && (last <= all.hi || tc_is_index_type(type))
+               ? tc_range_narrow(all, first.lo, last)
+               : all;
 }
 
 /* start <= variable < start + extent, where ranges alone cannot say so. */
@@ -121,18 +136,23 @@ static void relate_counter(tc_facts *facts, tc_expr variable, tc_expr start, tc_
     tc_ir *ir = facts->ir;
     tc_type type = tc_type_of(ir, variable);
     bool fixed_start = !start || tc_is_int(ir, start);
-    if (!tc_is_index_type(type) || type != tc_type_of(ir, extent) || (fixed_start && tc_is_int(ir, extent))) return;
+    if (!tc_is_index_type(type) || type != tc_type_of(ir, extent) ||
+        (fixed_start && tc_is_int(ir, extent)))
+        return;
     tc_origin origin = {extent, start, 0};
     *TC_SLOT(ir->ctx, &facts->origins, tc_ref_of(ir, variable)) = origin;
     tc_linear form;
-    if (!tc_linear_of(ir, variable, &form) || (start && !tc_linear_add(ir, &form, start, -1))) return;
+    if (!tc_linear_of(ir, variable, &form) || (start && !tc_linear_add(ir, &form, start, -1)))
+        return;
     if (tc_has(ir, start, TC_PINNED) || tc_has(ir, extent, TC_PINNED)) return;
     if (!fixed_start) tc_assume_form(facts, &form);
     tc_linear_negate(&form);
-    if (tc_linear_add(ir, &form, extent, 1) && tc_linear_add_constant(&form, -1, 1)) tc_assume_form(facts, &form);
+    if (tc_linear_add(ir, &form, extent, 1) && tc_linear_add_constant(&form, -1, 1))
+        tc_assume_form(facts, &form);
 }
 
-static void declare_counter(tc_facts *facts, const tc_stmt *stmt, tc_expr start, tc_expr extent, tc_expr step) {
+static void declare_counter(tc_facts *facts, const tc_stmt *stmt, tc_expr start, tc_expr extent,
+                            tc_expr step) {
     tc_ir *ir = facts->ir;
     tc_type type = tc_type_of(ir, stmt->variable);
     if (step && tc_range_of(facts, step).lo < 0) {
@@ -146,7 +166,9 @@ static void declare_counter(tc_facts *facts, const tc_stmt *stmt, tc_expr start,
     tc_residue first = tc_residue_of(facts, start);
     tc_residue stride = tc_residue_of(facts, step);
     int64_t modulus = tc_gcd(first.modulus, tc_gcd(stride.modulus, stride.remainder));
-    if (modulus > 1) tc_assume_residue(facts, stmt->variable, (tc_residue){modulus, tc_floor_modulo(first.remainder, modulus)});
+    if (modulus > 1)
+        tc_assume_residue(facts, stmt->variable,
+                          (tc_residue){modulus, tc_floor_modulo(first.remainder, modulus)});
 }
 
 /* Statements */
@@ -163,7 +185,8 @@ static void open_counted(tc_facts *facts, const tc_stmt *stmt) {
     else
         tc_push_scope(facts, TC_SCOPE_KERNEL, TC_USUAL_THREADS, false);
     if (is_for)
-        declare_counter(facts, stmt, stmt->operands[TC_FOR_START], extent, stmt->operands[TC_FOR_STEP]);
+        declare_counter(facts, stmt, stmt->operands[TC_FOR_START], extent,
+                        stmt->operands[TC_FOR_STEP]);
     else
         declare_counter(facts, stmt, TC_NONE, extent, TC_NONE);
 }
@@ -202,8 +225,10 @@ static bool ends_in_jump(const tc_suite *suite) {
 static void declare_axis(tc_facts *facts, const tc_stmt *axis) {
     tc_type type = tc_type_of(facts->ir, axis->variable);
     tc_expr value = axis->operands[TC_AXIS_VALUE];
-    tc_range domain = counter_range(facts, type, axis->operands[TC_AXIS_START], axis->operands[TC_AXIS_EXTENT]);
-    tc_range bound = tc_range_cast(tc_type_of(facts->ir, value), type, tc_range_of(facts, value)).range;
+    tc_range domain =
+        counter_range(facts, type, axis->operands[TC_AXIS_START], axis->operands[TC_AXIS_EXTENT]);
+    tc_range bound =
+        tc_range_cast(tc_type_of(facts->ir, value), type, tc_range_of(facts, value)).range;
     tc_facts_declare(facts, axis->variable, tc_range_join(domain, bound));
 }
 

@@ -2,7 +2,8 @@
  *
  * There are two kinds of knowledge. A node's *summary* is true wherever its operands exist, and is
  * computed once. *Facts* come from guards, asserts, assumptions and "this loop runs", and last to
- * the end of their scope. Nothing is ever recorded about a pinned expression, whose value can change.
+ * the end of their scope. Nothing is ever recorded about a pinned expression, whose value can
+ * change.
  *
  * A pass calls tc_facts_open() and tc_facts_close() around each suite, and tc_facts_learn() after
  * each statement. arith/bounds.h asks the questions. */
@@ -27,10 +28,11 @@ typedef enum tc_scope_kind {
 typedef struct tc_scope {
     double runs; /* an estimate, for each call of the function */
     tc_scope_kind kind;
-    bool certain;    /* it is entered whenever its statement runs */
-    uint32_t serial; /* unique and non-zero: tells it from earlier scopes of the same depth */
-    uint32_t level;  /* how many loops and kernels around it repeat it */
-    uint32_t doubts; /* how many guards around it have odds that we cannot estimate */
+    bool certain;          /* it is entered whenever its statement runs */
+    uint32_t serial;       /* unique and non-zero: tells it from earlier scopes of the same depth */
+    uint32_t level;        /* how many loops and kernels around it repeat it */
+    uint32_t level_start;  /* the depth of the outermost scope with this level */
+    uint32_t doubts;       /* how many guards around it have odds that we cannot estimate */
     uint32_t wall, kernel; /* the depth of the innermost of each, or 0 */
     uint32_t epoch;        /* names the set of facts that hold */
     uint32_t mentions;     /* the variables that they are about, as in tc_node */
@@ -48,7 +50,8 @@ typedef struct tc_summary {
     bool safe; /* its own operation cannot fault or overflow */
 } tc_summary;
 
-/* value = remainder (mod modulus). Modulus 1 says nothing, and 0 that the value is the remainder. */
+/* value = remainder (mod modulus). Modulus 1 says nothing, and 0 that the value is the remainder.
+ */
 typedef struct tc_residue {
     int64_t modulus, remainder;
 } tc_residue;
@@ -116,6 +119,28 @@ static inline tc_scope *tc_current_scope(const tc_facts *facts) {
     return &TC_LAST(&facts->scopes);
 }
 
+/* The depth of the innermost scope whose level is at most `level`. */
+static inline uint32_t tc_depth_at_level(const tc_facts *facts, uint32_t level) {
+    uint32_t depth = tc_depth(facts);
+    while (facts->scopes.items[depth].level > level)
+        depth = facts->scopes.items[depth].level_start - 1;
+    return depth;
+}
+
+/* Names a scope in a way that outlasts it. All zero names none. */
+typedef struct tc_site {
+    uint32_t depth, serial;
+} tc_site;
+
+static inline tc_site tc_site_at(const tc_facts *facts, uint32_t depth) {
+    return (tc_site){depth, facts->scopes.items[depth].serial};
+}
+
+static inline bool tc_site_is_open(const tc_facts *facts, tc_site site) {
+    return site.depth < facts->scopes.count &&
+           facts->scopes.items[site.depth].serial == site.serial;
+}
+
 /* Could a fact that now holds bear on `e`? */
 static inline bool tc_facts_touch(const tc_facts *facts, tc_expr e) {
     return (tc_mentions(facts->ir, e) & tc_current_scope(facts)->mentions) != 0;
@@ -129,6 +154,8 @@ void tc_facts_learn(tc_facts *facts, const tc_stmt *stmt);
 /* Scopes that are not suites. `times` is how often it runs for each run of the one around it. */
 void tc_push_scope(tc_facts *facts, tc_scope_kind kind, double times, bool certain);
 void tc_push_guard(tc_facts *facts, tc_expr condition, bool truth);
+/* Opens the scope of an operand, if its role gives it one. */
+bool tc_push_operand_scope(tc_facts *facts, tc_role role, tc_expr condition);
 void tc_push_repetition(tc_facts *facts, bool certain); /* an unknown number of trips */
 void tc_pop_scope(tc_facts *facts);
 
@@ -138,7 +165,8 @@ void tc_assume_range(tc_facts *facts, tc_expr e, tc_wide lo, tc_wide hi);
 void tc_assume_residue(tc_facts *facts, tc_expr e, tc_residue residue);
 /* form >= 0 */
 void tc_assume_form(tc_facts *facts, const tc_linear *form);
-/* Starts a new epoch for all that mentions these variables, and so outdates what is cached on it. */
+/* Starts a new epoch for all that mentions these variables, and so outdates what is cached on it.
+ */
 void tc_facts_change(tc_facts *facts, uint32_t mentions);
 
 /* Declares a let's variable, or one that takes many values. */

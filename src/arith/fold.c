@@ -28,7 +28,8 @@ static bool shift(tc_op op, tc_type type, int64_t bits, int64_t count, tc_exact 
     if (op == TC_OP_SHL)
         *result = tc_exact_of((int64_t)((uint64_t)bits << count));
     else
-        *result = tc_exact_of(tc_is_signed(type) ? bits >> count : (int64_t)((uint64_t)bits >> count));
+        *result =
+            tc_exact_of(tc_is_signed(type) ? bits >> count : (int64_t)((uint64_t)bits >> count));
     return true;
 }
 

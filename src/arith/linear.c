@@ -75,7 +75,8 @@ bool tc_linear_add(const tc_ir *ir, tc_linear *form, tc_expr e, int64_t scale) {
 
 bool tc_linear_add_form(tc_linear *form, const tc_linear *other, int64_t scale) {
     for (uint32_t i = 0; i < other->count; i++)
-        if (!add_wide_term(form, other->terms[i].atom, (tc_wide)other->terms[i].coefficient * scale))
+        if (!add_wide_term(form, other->terms[i].atom,
+                           (tc_wide)other->terms[i].coefficient * scale))
             return false;
     return tc_linear_add_constant(form, other->constant, scale);
 }

@@ -1,9 +1,9 @@
 /* Linear forms: an int32 or int64 sum as a constant plus (atom, coefficient) terms.
  *
  * A form means the exact, mathematical sum. An expression equals its form wherever it does not
- * overflow. Terms are in order of atom id. An operation that would need a coefficient beyond a word,
- * or more than TC_MAX_TERMS terms, returns false and leaves the form meaningless; the cap is what
- * keeps the work for each expression constant. */
+ * overflow. Terms are in order of atom id. An operation that would need a coefficient beyond a
+ * word, or more than TC_MAX_TERMS terms, returns false and leaves the form meaningless; the cap is
+ * what keeps the work for each expression constant. */
 #ifndef TIRCSE_ARITH_LINEAR_H
 #define TIRCSE_ARITH_LINEAR_H
 

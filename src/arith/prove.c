@@ -86,8 +86,10 @@ static const tc_residue any_residue = {1, 0};
 static tc_residue reduced(tc_wide modulus, tc_wide remainder) {
     if (modulus < 0) modulus = -modulus;
     if (modulus > INT64_MAX) return any_residue;
-    if (modulus > 0) return (tc_residue){(int64_t)modulus, tc_floor_modulo(remainder, (int64_t)modulus)};
-    return remainder > INT64_MIN && remainder <= INT64_MAX ? (tc_residue){0, (int64_t)remainder} : any_residue;
+    if (modulus > 0)
+        return (tc_residue){(int64_t)modulus, tc_floor_modulo(remainder, (int64_t)modulus)};
+    return remainder > INT64_MIN && remainder <= INT64_MAX ? (tc_residue){0, (int64_t)remainder}
+                                                           : any_residue;
 }
 
 static tc_residue add_residues(tc_residue a, tc_residue b) {
@@ -110,7 +112,8 @@ static tc_residue either_residue(tc_residue a, tc_residue b) {
 }
 
 static tc_residue divide_residue(tc_residue a, tc_residue divisor) {
-    if (divisor.modulus != 0 || divisor.remainder <= 0 || a.modulus % divisor.remainder != 0) return any_residue;
+    if (divisor.modulus != 0 || divisor.remainder <= 0 || a.modulus % divisor.remainder != 0)
+        return any_residue;
     return reduced(a.modulus / divisor.remainder, tc_floor_divide(a.remainder, divisor.remainder));
 }
 
@@ -158,7 +161,8 @@ tc_residue tc_residue_of_form(tc_facts *facts, const tc_linear *form) {
 
 tc_residue tc_residue_of(tc_facts *facts, tc_expr e) {
     tc_linear form;
-    if (tc_is_linear(facts->ir, e) && !tc_has(facts->ir, e, TC_HAS_EFFECT) && tc_linear_of(facts->ir, e, &form))
+    if (tc_is_linear(facts->ir, e) && !tc_has(facts->ir, e, TC_HAS_EFFECT) &&
+        tc_linear_of(facts->ir, e, &form))
         return tc_residue_of_form(facts, &form);
     return residue_of(facts, e, RESIDUE_DEPTH);
 }
@@ -180,8 +184,11 @@ tc_answer tc_decide_form(tc_facts *facts, tc_op comparison, const tc_linear *for
     bool has_greatest = tc_greatest_value(facts, form, &greatest);
     tc_residue residue = tc_residue_of_form(facts, form);
     if (residue.modulus > 1) {
-        least += tc_floor_modulo(residue.remainder - (has_least ? least : 0), residue.modulus) * has_least;
-        greatest -= tc_floor_modulo((has_greatest ? greatest : 0) - residue.remainder, residue.modulus) * has_greatest;
+        least += tc_floor_modulo(residue.remainder - (has_least ? least : 0), residue.modulus) *
+                 has_least;
+        greatest -=
+            tc_floor_modulo((has_greatest ? greatest : 0) - residue.remainder, residue.modulus) *
+            has_greatest;
     }
     if (residue.remainder != 0 && (comparison == TC_OP_EQ || comparison == TC_OP_NE))
         return comparison == TC_OP_NE ? TC_YES : TC_NO;
@@ -194,10 +201,13 @@ tc_answer tc_compare(tc_facts *facts, tc_op comparison, tc_expr a, tc_expr b) {
     tc_ir *ir = facts->ir;
     tc_type type = tc_type_of(ir, a);
     tc_range left = tc_range_of(facts, a);
-    tc_answer answer = answer_of(tc_range_apply(comparison, type, left, tc_range_of(facts, b)).range);
-    if (answer != TC_MAYBE || tc_has(ir, a, TC_HAS_EFFECT) || tc_has(ir, b, TC_HAS_EFFECT)) return answer;
+    tc_answer answer =
+        answer_of(tc_range_apply(comparison, type, left, tc_range_of(facts, b)).range);
+    if (answer != TC_MAYBE || tc_has(ir, a, TC_HAS_EFFECT) || tc_has(ir, b, TC_HAS_EFFECT))
+        return answer;
     if (a == b && (tc_is_integer(type) || tc_is_bool(type)))
-        return answer_of(tc_range_apply(comparison, type, (tc_range){0, 0}, (tc_range){0, 0}).range);
+        return answer_of(
+            tc_range_apply(comparison, type, (tc_range){0, 0}, (tc_range){0, 0}).range);
     tc_linear gap;
     if (!tc_is_index_type(type) || !tc_linear_difference(ir, a, b, &gap)) return TC_MAYBE;
     return tc_decide_form(facts, comparison, &gap);
@@ -211,9 +221,11 @@ static tc_answer negated(tc_answer answer) {
 static tc_answer decide(tc_facts *facts, tc_expr e, int reach) {
     tc_ir *ir = facts->ir;
     tc_op op = tc_op_of(ir, e);
-    tc_answer answer = answer_of(tc_range_cast(tc_type_of(ir, e), TC_BOOL, tc_range_of(facts, e)).range);
+    tc_answer answer =
+        answer_of(tc_range_cast(tc_type_of(ir, e), TC_BOOL, tc_range_of(facts, e)).range);
     if (answer != TC_MAYBE || reach == 0) return answer;
-    if (tc_op_has(op, TC_COMPARES)) return tc_compare(facts, op, tc_operand(ir, e, 0), tc_operand(ir, e, 1));
+    if (tc_op_has(op, TC_COMPARES))
+        return tc_compare(facts, op, tc_operand(ir, e, 0), tc_operand(ir, e, 1));
     if (!tc_op_has(op, TC_LOGICAL)) return TC_MAYBE;
     tc_answer left = decide(facts, tc_operand(ir, e, 0), reach - 1);
     if (op == TC_OP_NOT) return negated(left);

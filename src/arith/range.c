@@ -47,7 +47,8 @@ static tc_wide quotient_of(tc_op op, tc_wide a, tc_wide b) {
 
 /* A quotient is monotonic in each operand while the divisor keeps its sign. */
 static span quotient_by_one_sign(tc_op op, tc_range a, tc_range b) {
-    if (b.lo == b.hi && b.lo > 0) return (span){quotient_of(op, a.lo, b.lo), quotient_of(op, a.hi, b.lo)};
+    if (b.lo == b.hi && b.lo > 0)
+        return (span){quotient_of(op, a.lo, b.lo), quotient_of(op, a.hi, b.lo)};
     return hull(quotient_of(op, a.lo, b.lo), quotient_of(op, a.lo, b.hi),
                 quotient_of(op, a.hi, b.lo), quotient_of(op, a.hi, b.hi));
 }
@@ -93,8 +94,9 @@ static tc_outcome shift(tc_op op, tc_type type, tc_range a, tc_range count) {
     count = tc_range_narrow((tc_range){0, tc_type_bits(type) - 1}, count.lo, count.hi);
     tc_wide least = (tc_wide)1 << count.lo;
     tc_wide most = (tc_wide)1 << count.hi;
-    span s = op == TC_OP_SHL ? hull(a.lo * least, a.lo * most, a.hi * least, a.hi * most)
-                             : hull(a.lo >> count.lo, a.lo >> count.hi, a.hi >> count.lo, a.hi >> count.hi);
+    span s = op == TC_OP_SHL
+                 ? hull(a.lo * least, a.lo * most, a.hi * least, a.hi * most)
+                 : hull(a.lo >> count.lo, a.lo >> count.hi, a.hi >> count.lo, a.hi >> count.hi);
     return (tc_outcome){wrapped(s, type), safe};
 }
 

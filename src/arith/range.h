@@ -47,10 +47,12 @@ static inline tc_range tc_range_join(tc_range a, tc_range b) {
     return (tc_range){TC_MIN(a.lo, b.lo), TC_MAX(a.hi, b.hi)};
 }
 
-/* The part of `range` from `lo` to `hi`. If there is none the code cannot run, and `range` will do. */
+/* The part of `range` from `lo` to `hi`. If there is none the code cannot run, and `range` will do.
+ */
 static inline tc_range tc_range_narrow(tc_range range, tc_wide lo, tc_wide hi) {
     if (lo > range.hi || hi < range.lo || lo > hi) return range;
-    return (tc_range){lo > range.lo ? (int64_t)lo : range.lo, hi < range.hi ? (int64_t)hi : range.hi};
+    return (tc_range){lo > range.lo ? (int64_t)lo : range.lo,
+                      hi < range.hi ? (int64_t)hi : range.hi};
 }
 
 /* `divisor` must not be zero. */

@@ -12,8 +12,7 @@ enum { INDEXED = 1, INDEXED_WIDELY = 2 };
 
 typedef TC_VECTOR(uint8_t) index_widths;
 
-/* The parameter or allocation under a view, or TC_NONE if the pointer is not simply its data. */
-static tc_expr base_of(const tc_ir *ir, tc_expr buffer) {
+tc_expr tc_plain_base(const tc_ir *ir, tc_expr buffer) {
     for (int i = 0; i < MAX_VIEW_CHAIN; i++) {
         tc_expr data = tc_buffer_of(ir, buffer)->data;
         if (!data) return buffer;
@@ -23,13 +22,40 @@ static tc_expr base_of(const tc_ir *ir, tc_expr buffer) {
     return TC_NONE;
 }
 
+static bool is_compact(const tc_ir *ir, const tc_buffer *buffer) {
+    return !buffer->strides && (!buffer->offset || tc_is_int_value(ir, buffer->offset, 0)) &&
+           tc_type_bits(buffer->element) % 8 == 0 &&
+           !(tc_type_lanes(buffer->element) & TC_SCALABLE);
+}
+
+static int64_t element_bits(const tc_buffer *buffer) {
+    return (int64_t)tc_type_bits(buffer->element) * tc_type_lanes(buffer->element);
+}
+
+bool tc_valid_indices(const tc_ir *ir, tc_expr buffer, tc_range *valid) {
+    const tc_buffer *view = tc_buffer_of(ir, buffer);
+    const tc_buffer *storage = tc_buffer_of(ir, tc_plain_base(ir, buffer));
+    if (view->rank != 1 || !storage || !is_compact(ir, view) || !is_compact(ir, storage) ||
+        element_bits(view) == 0)
+        return false;
+    *valid = (tc_range){0, INT64_MAX};
+    int64_t bits = element_bits(storage);
+    for (uint32_t i = 0; i < storage->rank; i++) {
+        tc_expr extent = storage->shape[i];
+        if (!tc_is_int(ir, extent) || __builtin_mul_overflow(bits, tc_int_value(ir, extent), &bits))
+            return true;
+    }
+    valid->hi = bits / element_bits(view) - 1;
+    return valid->hi >= 0;
+}
+
 /* By variable; the blank variable stands for every unknown base. */
 static index_widths find_index_widths(tc_ir *ir) {
     index_widths widths = {0};
     for (tc_expr e = 1; e < ir->nodes.count; e++) {
         if (!tc_is_access(ir, e)) continue;
         tc_expr buffer = tc_operand(ir, e, 0);
-        uint8_t *width = TC_SLOT(ir->ctx, &widths, tc_ref_of(ir, base_of(ir, buffer)));
+        uint8_t *width = TC_SLOT(ir->ctx, &widths, tc_ref_of(ir, tc_plain_base(ir, buffer)));
         for (uint32_t i = 1; i <= tc_buffer_of(ir, buffer)->rank; i++) {
             tc_range index = tc_type_range(tc_type_of(ir, tc_operand(ir, e, i)));
             *width |= index.hi > INT32_MAX ? INDEXED_WIDELY : INDEXED;
@@ -46,7 +72,8 @@ static bool has_symbolic_shape(const tc_ir *ir, const tc_buffer *buffer) {
 
 /* The most that the symbolic extents can multiply to. */
 static int64_t symbolic_limit(const tc_ir *ir, const tc_buffer *buffer, bool narrow) {
-    for (uint32_t i = 0; i < buffer->rank; i++) narrow &= tc_type_of(ir, buffer->shape[i]) == TC_INT32;
+    for (uint32_t i = 0; i < buffer->rank; i++)
+        narrow &= tc_type_of(ir, buffer->shape[i]) == TC_INT32;
     int64_t limit = narrow ? INT32_MAX : ADDRESS_SPACE;
     for (uint32_t i = 0; i < buffer->rank; i++)
         if (tc_is_int(ir, buffer->shape[i]) && tc_int_value(ir, buffer->shape[i]) > 0)
@@ -89,15 +116,19 @@ static void learn_volume(tc_facts *facts, const tc_buffer *buffer, int64_t limit
     tc_volume volume = {0, limit};
     for (uint32_t i = 0; i < buffer->rank; i++) {
         tc_expr extent = buffer->shape[i];
-        if (tc_op_of(ir, extent) != TC_OP_VAR || !tc_is_index_type(tc_type_of(ir, extent))) continue;
+        if (tc_op_of(ir, extent) != TC_OP_VAR || !tc_is_index_type(tc_type_of(ir, extent)))
+            continue;
         tc_summary *summary = TC_SLOT(ir->ctx, &facts->summaries, extent);
         summary->range = tc_range_narrow(summary->range, 0, limit);
         tc_origin *origin = origin_of(facts, extent);
-        if (!origin->extent_number && facts->extents < MAX_EXTENTS) origin->extent_number = ++facts->extents;
-        if (origin->extent_number && exponent_at(volume.exponents, origin->extent_number - 1) < MAX_EXPONENT)
+        if (!origin->extent_number && facts->extents < MAX_EXTENTS)
+            origin->extent_number = ++facts->extents;
+        if (origin->extent_number &&
+            exponent_at(volume.exponents, origin->extent_number - 1) < MAX_EXPONENT)
             volume.exponents += unit_exponent(origin->extent_number);
     }
-    if (volume.exponents && facts->volumes.count < MAX_VOLUMES) TC_APPEND(ir->ctx, &facts->volumes, volume);
+    if (volume.exponents && facts->volumes.count < MAX_VOLUMES)
+        TC_APPEND(ir->ctx, &facts->volumes, volume);
 }
 
 void tc_learn_parameter_shapes(tc_facts *facts, const tc_function *function) {
@@ -114,7 +145,8 @@ void tc_learn_parameter_shapes(tc_facts *facts, const tc_function *function) {
             narrow &= !(*TC_SLOT(ir->ctx, &widths, 0U) & INDEXED_WIDELY);
             int64_t limit = symbolic_limit(ir, buffer, narrow);
             if (round == 0) learn_volume(facts, buffer, limit);
-            for (uint32_t i = 0; round == 1 && i < buffer->rank; i++) assume_extent(facts, buffer->shape[i], limit);
+            for (uint32_t i = 0; round == 1 && i < buffer->rank; i++)
+                assume_extent(facts, buffer->shape[i], limit);
         }
     }
     TC_RELEASE(ir->ctx, &widths);
@@ -129,7 +161,8 @@ typedef struct magnitude {
 static magnitude add_magnitudes(magnitude a, magnitude b) {
     magnitude sum = {a.factor + b.factor, 0};
     for (unsigned i = 0; i < MAX_EXTENTS; i++)
-        sum.exponents += TC_MAX(exponent_at(a.exponents, i), exponent_at(b.exponents, i)) * unit_exponent(i + 1);
+        sum.exponents +=
+            TC_MAX(exponent_at(a.exponents, i), exponent_at(b.exponents, i)) * unit_exponent(i + 1);
     return sum;
 }
 
@@ -158,7 +191,8 @@ static magnitude magnitude_of(tc_facts *facts, tc_expr e, int *steps) {
         magnitude first = magnitude_of(facts, origin.a, steps);
         return add_magnitudes(first, magnitude_of(facts, origin.b, steps));
     }
-    if (op == TC_OP_CAST && tc_type_of(ir, e) == TC_INT64) return magnitude_of(facts, tc_operand(ir, e, 0), steps);
+    if (op == TC_OP_CAST && tc_type_of(ir, e) == TC_INT64)
+        return magnitude_of(facts, tc_operand(ir, e, 0), steps);
     if (op < TC_OP_ADD || op > TC_OP_MAX) return magnitude_by_range(facts, e);
     magnitude a = magnitude_of(facts, tc_operand(ir, e, 0), steps);
     magnitude b = magnitude_of(facts, tc_operand(ir, e, 1), steps);
@@ -171,7 +205,8 @@ bool tc_bound_by_volume(tc_facts *facts, tc_expr product, int64_t *bound) {
     if (facts->volumes.count == 0) return false;
     int steps = MAGNITUDE_STEPS;
     magnitude a = magnitude_of(facts, tc_operand(facts->ir, product, 0), &steps);
-    magnitude m = multiply_magnitudes(a, magnitude_of(facts, tc_operand(facts->ir, product, 1), &steps));
+    magnitude m =
+        multiply_magnitudes(a, magnitude_of(facts, tc_operand(facts->ir, product, 1), &steps));
     /* Below 2^53 a factor is a sum of products of integers, with no rounding. */
     if (!(m.factor < 0x1p53)) return false;
     tc_wide best = (tc_wide)INT64_MAX + 1;

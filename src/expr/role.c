@@ -36,11 +36,14 @@ static bool is_as_written(const tc_ir *ir, tc_expr user, uint32_t slot) {
 tc_role tc_special_role(const tc_ir *ir, tc_expr user, uint32_t slot) {
     if (is_as_written(ir, user, slot)) return TC_ROLE_AS_WRITTEN;
     tc_op op = tc_op_of(ir, user);
-    if (op == TC_OP_IF_THEN_ELSE && slot > 0 && !tc_is_vector(tc_type_of(ir, tc_operand(ir, user, 0))))
+    if (op == TC_OP_IF_THEN_ELSE && slot > 0 &&
+        !tc_is_vector(tc_type_of(ir, tc_operand(ir, user, 0))))
         return slot == 1 ? TC_ROLE_IF_TRUE : TC_ROLE_IF_FALSE;
-    bool chooses = op == TC_OP_IF_THEN_ELSE || op == TC_OP_SELECT || op == TC_OP_AND || op == TC_OP_OR;
+    bool chooses =
+        op == TC_OP_IF_THEN_ELSE || op == TC_OP_SELECT || op == TC_OP_AND || op == TC_OP_OR;
     if (chooses && slot > 0) return TC_ROLE_UNSURE;
     /* Back ends differ in the order of operands, so any may come after the one that exits. */
-    bool may_be_cut_short = tc_has(ir, user, TC_HAS_EXIT) && !tc_operands_lack(ir, user, TC_HAS_EXIT);
+    bool may_be_cut_short =
+        tc_has(ir, user, TC_HAS_EXIT) && !tc_operands_lack(ir, user, TC_HAS_EXIT);
     return may_be_cut_short ? TC_ROLE_UNSURE : TC_ROLE_SURE;
 }

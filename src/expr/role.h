@@ -12,6 +12,10 @@ typedef enum tc_role {
     TC_ROLE_AS_WRITTEN, /* its syntax matters, so it must be left alone */
 } tc_role;
 
+static inline bool tc_role_has_scope(tc_role role) {
+    return role != TC_ROLE_SURE && role != TC_ROLE_AS_WRITTEN;
+}
+
 /* The role of an operand of a node that is not plain arithmetic. Use tc_role_of(). */
 tc_role tc_special_role(const tc_ir *ir, tc_expr user, uint32_t slot);
 
@@ -24,6 +28,13 @@ static inline tc_role tc_role_of(const tc_ir *ir, tc_visit at) {
 
 /* Is every operand of `e` free of these flags? What `e` itself does comes after them all. */
 bool tc_operands_lack(const tc_ir *ir, tc_expr e, unsigned flags);
+
+/* Does it do work, and give the same value wherever it can be computed? */
+static inline bool tc_is_computation(const tc_ir *ir, tc_expr e) {
+    tc_op op = tc_op_of(ir, e);
+    return (tc_op_has(op, TC_WORK) || op == TC_OP_CALL || op == TC_OP_READ) &&
+           !tc_has(ir, e, TC_PINNED);
+}
 
 /* Would a back end fuse it with a sum next to it? */
 static inline bool tc_is_float_product(const tc_ir *ir, tc_expr e) {

@@ -16,9 +16,8 @@ bool tc_is_attribute(const tc_ir *ir, const tc_stmt *stmt, const char *prefix) {
 /* These only annotate their body, which runs once, in place. */
 static bool is_harmless_attribute(const tc_ir *ir, const tc_stmt *stmt) {
     static const char *const prefixes[] = {
-        "async_",        "pragma_auto_unroll", "pragma_unroll",     "pragma_vectorize",
-        "reduce_scope",  "hand_threaded",      "storage_alignment", "volatile_scope",
-        "fragment_",
+        "async_",        "pragma_auto_unroll", "pragma_unroll",  "pragma_vectorize", "reduce_scope",
+        "hand_threaded", "storage_alignment",  "volatile_scope", "fragment_",
     };
     for (size_t i = 0; i < TC_COUNT_OF(prefixes); i++)
         if (tc_is_attribute(ir, stmt, prefixes[i])) return true;
