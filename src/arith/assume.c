@@ -124,9 +124,9 @@ static void assume_order(tc_facts *facts, tc_expr a, tc_expr b, int64_t gap) {
 
 /* Only a value at the edge of a range can be cut out of it. */
 static void assume_unequal(tc_facts *facts, tc_expr a, tc_expr b) {
-    if (tc_compare(facts, TC_OP_LE, a, b) == TC_YES)
+    if (tc_decide_order(facts, TC_OP_LE, a, b) == TC_YES)
         assume_order(facts, a, b, 1);
-    else if (tc_compare(facts, TC_OP_GE, a, b) == TC_YES)
+    else if (tc_decide_order(facts, TC_OP_GE, a, b) == TC_YES)
         assume_order(facts, b, a, 1);
 }
 

@@ -11,34 +11,35 @@ static uint32_t ranged_operands(const tc_ir *ir, tc_expr e) {
     return op >= TC_OP_ADD && op <= TC_OP_BROADCAST ? tc_arity(ir, e) : 0;
 }
 
-static tc_outcome outcome_of_constant(tc_type type, int64_t value) {
+static tc_ranged outcome_of_constant(tc_type type, int64_t value) {
     tc_range range = {value, value};
-    return (tc_outcome){tc_range_is_known(range, type) ? range : tc_type_range(type), true};
+    return (tc_ranged){tc_range_is_known(range, type) ? range : tc_type_range(type), true};
 }
 
-static tc_outcome outcome_of_call(const tc_ir *ir, tc_expr call) {
+static tc_ranged outcome_of_call(const tc_ir *ir, tc_expr call) {
     const tc_callee *callee = tc_callee_of(ir, call);
-    tc_outcome out = {tc_type_range(tc_type_of(ir, call)), callee->effect == TC_EFFECT_PURE};
-    if (callee->known == TC_FN_POPCOUNT && tc_type_bits(tc_type_of(ir, call)) >= 8)
-        out.range = tc_range_narrow(out.range, 0, 64);
+    tc_ranged out = {tc_type_range(tc_type_of(ir, call)), callee->effect == TC_EFFECT_PURE};
+    bool counts_bits = callee->known == TC_FN_POPCOUNT || callee->known == TC_FN_CLZ;
+    if (counts_bits && tc_arity(ir, call) == 1 && tc_is_integer(tc_type_of(ir, call)))
+        out.range = tc_range_narrow(out.range, 0, TC_MAX(tc_type_bits(tc_type_of(ir, tc_operand(ir, call, 0))), 32));
     return out;
 }
 
-static tc_outcome outcome_of(const tc_ir *ir, tc_expr e, const tc_range *in) {
+static tc_ranged outcome_of(const tc_ir *ir, tc_expr e, const tc_range *in) {
     tc_op op = tc_op_of(ir, e);
     tc_type type = tc_type_of(ir, e);
     switch (op) {
     case TC_OP_INT: return outcome_of_constant(type, tc_int_value(ir, e));
     case TC_OP_CAST: return tc_range_cast(tc_type_of(ir, tc_operand(ir, e, 0)), type, in[0]);
     case TC_OP_SELECT:
-    case TC_OP_IF_THEN_ELSE: return (tc_outcome){tc_range_join(in[1], in[2]), true};
+    case TC_OP_IF_THEN_ELSE: return (tc_ranged){tc_range_join(in[1], in[2]), true};
     case TC_OP_RAMP: return tc_range_ramp(type, in[0], in[1]);
-    case TC_OP_BROADCAST: return (tc_outcome){in[0], true};
+    case TC_OP_BROADCAST: return (tc_ranged){in[0], true};
     case TC_OP_CALL: return outcome_of_call(ir, e);
     default: break;
     }
-    if (!tc_op_has(op, TC_UNIFORM)) return (tc_outcome){tc_type_range(type), !tc_is_access(ir, e)};
-    tc_outcome out =
+    if (!tc_op_has(op, TC_UNIFORM)) return (tc_ranged){tc_type_range(type), !tc_is_access(ir, e)};
+    tc_ranged out =
         tc_range_apply(op, tc_type_of(ir, tc_operand(ir, e, 0)), in[0], in[tc_arity(ir, e) - 1]);
     bool square = op == TC_OP_MUL && tc_operand(ir, e, 0) == tc_operand(ir, e, 1);
     if (square && tc_is_index_type(type) && !tc_has(ir, e, TC_HAS_EFFECT))
@@ -48,7 +49,7 @@ static tc_outcome outcome_of(const tc_ir *ir, tc_expr e, const tc_range *in) {
 
 /* Summaries */
 
-static void apply_volumes(tc_facts *facts, tc_expr product, tc_outcome *out) {
+static void apply_volumes(tc_facts *facts, tc_expr product, tc_ranged *out) {
     tc_type type = tc_type_of(facts->ir, product);
     int64_t bound = 0;
     if (!tc_is_index_type(type) || !tc_bound_by_volume(facts, product, &bound)) return;
@@ -76,7 +77,7 @@ static void summarise_node(tc_facts *facts, tc_expr e) {
         summary.rank = TC_MAX(summary.rank, operand->rank);
         summary.shape = (uint32_t)tc_mix(summary.shape, operand->shape);
     }
-    tc_outcome out = outcome_of(ir, e, in);
+    tc_ranged out = outcome_of(ir, e, in);
     if (tc_op_of(ir, e) == TC_OP_MUL && !tc_is_linear(ir, e)) apply_volumes(facts, e, &out);
     if (tc_op_of(ir, e) == TC_OP_VAR) summary.rank = summary.shape = tc_ref_of(ir, e);
     if (tc_has(ir, e, TC_PINNED)) summary.level = TC_INNERMOST;
@@ -140,7 +141,7 @@ static tc_refinement refine(tc_facts *facts, tc_expr e, int reach) {
         refined.depth = TC_MAX(refined.depth, operand.depth) & INT32_MAX;
     }
     if (count > 0) {
-        tc_outcome out = outcome_of(ir, e, in);
+        tc_ranged out = outcome_of(ir, e, in);
         refined.range = tc_range_narrow(refined.range, out.range.lo, out.range.hi);
         refined.safe = refined.safe || out.safe;
     }

@@ -43,9 +43,11 @@ tc_residue tc_residue_of_form(tc_facts *facts, const tc_linear *form);
 /* Does `form <comparison> 0` hold? */
 tc_answer tc_decide_form(tc_facts *facts, tc_op comparison, const tc_linear *form);
 /* Does `a <comparison> b` hold? */
-tc_answer tc_compare(tc_facts *facts, tc_op comparison, tc_expr a, tc_expr b);
+tc_answer tc_decide_order(tc_facts *facts, tc_op comparison, tc_expr a, tc_expr b);
 /* Is a scalar condition true? */
 tc_answer tc_decide(tc_facts *facts, tc_expr condition);
+/* Is it proved not to be negative? */
+bool tc_is_natural(tc_facts *facts, tc_expr e);
 /* Is an extent above zero? */
 tc_answer tc_is_positive(tc_facts *facts, tc_expr e);
 

@@ -82,7 +82,7 @@ tc_expr tc_normalise_comparison(tc_simplifier *s, tc_expr e) {
     tc_expr a = tc_operand(ir, e, 0);
     tc_expr b = tc_operand(ir, e, 1);
     if (tc_type_of(ir, e) != TC_BOOL) return e;
-    tc_answer answer = tc_compare(s->facts, op, a, b);
+    tc_answer answer = tc_decide_order(s->facts, op, a, b);
     if (answer != TC_MAYBE) return tc_bool(ir, answer == TC_YES);
     tc_linear gap;
     if (!tc_is_index_type(tc_type_of(ir, a)) || !tc_linear_difference(ir, a, b, &gap) ||
@@ -146,8 +146,8 @@ tc_expr tc_normalise_extreme(tc_simplifier *s, tc_expr e) {
     tc_expr b = tc_operand(ir, e, 1);
     if (!tc_is_integer(tc_type_of(ir, e))) return e;
     bool is_min = tc_op_of(ir, e) == TC_OP_MIN;
-    if (tc_compare(s->facts, TC_OP_LE, a, b) == TC_YES) return is_min ? a : b;
-    if (tc_compare(s->facts, TC_OP_GE, a, b) == TC_YES) return is_min ? b : a;
+    if (tc_decide_order(s->facts, TC_OP_LE, a, b) == TC_YES) return is_min ? a : b;
+    if (tc_decide_order(s->facts, TC_OP_GE, a, b) == TC_YES) return is_min ? b : a;
     return order_chain(s, e, true);
 }
 

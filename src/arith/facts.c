@@ -78,6 +78,12 @@ bool tc_push_operand_scope(tc_facts *facts, tc_role role, tc_expr condition) {
     return tc_role_has_scope(role);
 }
 
+void tc_switch_arms(tc_facts *facts, tc_visit done, tc_expr condition) {
+    if (tc_special_role(facts->ir, done.parent, 1) != TC_ROLE_IF_TRUE) return;
+    if (done.slot > 0) tc_pop_scope(facts);
+    if (done.slot < 2) tc_push_guard(facts, condition, done.slot == 0);
+}
+
 void tc_push_repetition(tc_facts *facts, bool certain) {
     tc_push_scope(facts, TC_SCOPE_LOOP, TC_USUAL_TRIPS, certain);
 }
@@ -216,9 +222,7 @@ void tc_facts_close(tc_facts *facts, const tc_suite *suite) {
     if (suite->owner) tc_pop_scope(facts);
 }
 
-static bool ends_in_jump(const tc_suite *suite) {
-    return suite->last && tc_stmt_has(suite->last, TC_STMT_JUMPS);
-}
+
 
 /* A schedule may bind an axis differently, so the block may rely on its domain alone; and since a
  * binding need not stay inside the domain, the range covers both. */
@@ -238,8 +242,8 @@ void tc_facts_learn(tc_facts *facts, const tc_stmt *stmt) {
     case TC_STMT_ASSERT:
     case TC_STMT_ASSUME: tc_assume(facts, stmt->operands[0], true); break;
     case TC_STMT_IF:
-        if (ends_in_jump(&stmt->suites[TC_THEN])) tc_assume(facts, stmt->operands[0], false);
-        if (ends_in_jump(&stmt->suites[TC_ELSE])) tc_assume(facts, stmt->operands[0], true);
+        if (tc_ends_in_jump(&stmt->suites[TC_THEN])) tc_assume(facts, stmt->operands[0], false);
+        if (tc_ends_in_jump(&stmt->suites[TC_ELSE])) tc_assume(facts, stmt->operands[0], true);
         break;
     case TC_STMT_AXIS: declare_axis(facts, stmt); break;
     case TC_STMT_ALLOCATE:

@@ -156,6 +156,8 @@ void tc_push_scope(tc_facts *facts, tc_scope_kind kind, double times, bool certa
 void tc_push_guard(tc_facts *facts, tc_expr condition, bool truth);
 /* Opens the scope of an operand, if its role gives it one. */
 bool tc_push_operand_scope(tc_facts *facts, tc_role role, tc_expr condition);
+/* After an operand of an if_then_else: closes its scope, and opens that of the next arm. */
+void tc_switch_arms(tc_facts *facts, tc_visit done, tc_expr condition);
 void tc_push_repetition(tc_facts *facts, bool certain); /* an unknown number of trips */
 void tc_pop_scope(tc_facts *facts);
 

@@ -197,7 +197,7 @@ tc_answer tc_decide_form(tc_facts *facts, tc_op comparison, const tc_linear *for
     return answer_of(tc_range_apply(comparison, TC_INT64, signs, (tc_range){0, 0}).range);
 }
 
-tc_answer tc_compare(tc_facts *facts, tc_op comparison, tc_expr a, tc_expr b) {
+tc_answer tc_decide_order(tc_facts *facts, tc_op comparison, tc_expr a, tc_expr b) {
     tc_ir *ir = facts->ir;
     tc_type type = tc_type_of(ir, a);
     tc_range left = tc_range_of(facts, a);
@@ -225,7 +225,7 @@ static tc_answer decide(tc_facts *facts, tc_expr e, int reach) {
         answer_of(tc_range_cast(tc_type_of(ir, e), TC_BOOL, tc_range_of(facts, e)).range);
     if (answer != TC_MAYBE || reach == 0) return answer;
     if (tc_op_has(op, TC_COMPARES))
-        return tc_compare(facts, op, tc_operand(ir, e, 0), tc_operand(ir, e, 1));
+        return tc_decide_order(facts, op, tc_operand(ir, e, 0), tc_operand(ir, e, 1));
     if (!tc_op_has(op, TC_LOGICAL)) return TC_MAYBE;
     tc_answer left = decide(facts, tc_operand(ir, e, 0), reach - 1);
     if (op == TC_OP_NOT) return negated(left);
@@ -239,8 +239,12 @@ tc_answer tc_decide(tc_facts *facts, tc_expr condition) {
     return decide(facts, condition, CONDITION_DEPTH);
 }
 
+bool tc_is_natural(tc_facts *facts, tc_expr e) {
+    return tc_decide_order(facts, TC_OP_GE, e, tc_int(facts->ir, tc_type_of(facts->ir, e), 0)) == TC_YES;
+}
+
 tc_answer tc_is_positive(tc_facts *facts, tc_expr e) {
     tc_type type = tc_type_of(facts->ir, e);
     if (!tc_is_integer(type)) return TC_MAYBE;
-    return tc_compare(facts, TC_OP_GT, e, tc_int(facts->ir, type, 0));
+    return tc_decide_order(facts, TC_OP_GT, e, tc_int(facts->ir, type, 0));
 }

@@ -30,10 +30,10 @@ static tc_range wrapped(span s, tc_type type) {
 }
 
 /* Where overflow is undefined, a result that exists is one that fits. Narrow signed types wrap. */
-static tc_outcome checked(span s, tc_type type) {
+static tc_ranged checked(span s, tc_type type) {
     if (tc_is_index_type(tc_with_lanes(type, 1)))
-        return (tc_outcome){tc_range_narrow(tc_type_range(type), s.lo, s.hi), fits(s, type)};
-    return (tc_outcome){wrapped(s, type), fits(s, type) || tc_is_signed(type)};
+        return (tc_ranged){tc_range_narrow(tc_type_range(type), s.lo, s.hi), fits(s, type)};
+    return (tc_ranged){wrapped(s, type), fits(s, type) || tc_is_signed(type)};
 }
 
 static span product(tc_range a, tc_range b) {
@@ -77,19 +77,19 @@ static span remainder_of(tc_op op, tc_range a, tc_range b) {
     return r;
 }
 
-static tc_outcome divide(tc_op op, tc_type type, tc_range a, tc_range b) {
+static tc_ranged divide(tc_op op, tc_type type, tc_range a, tc_range b) {
     tc_range all = tc_type_range(type);
-    if (b.lo == 0 && b.hi == 0) return (tc_outcome){all, false};
+    if (b.lo == 0 && b.hi == 0) return (tc_ranged){all, false};
     bool safe = !tc_range_holds(b, 0) && !(a.lo == all.lo && tc_range_holds(b, -1));
     span s = op == TC_OP_DIV || op == TC_OP_FLOORDIV ? quotient(op, a, b) : remainder_of(op, a, b);
-    return (tc_outcome){checked(s, type).range, safe};
+    return (tc_ranged){checked(s, type).range, safe};
 }
 
 static bool is_valid_count(tc_type type, tc_range count) {
     return count.lo >= 0 && count.hi < tc_type_bits(type);
 }
 
-static tc_outcome shift(tc_op op, tc_type type, tc_range a, tc_range count) {
+static tc_ranged shift(tc_op op, tc_type type, tc_range a, tc_range count) {
     bool safe = is_valid_count(type, count);
     count = tc_range_narrow((tc_range){0, tc_type_bits(type) - 1}, count.lo, count.hi);
     tc_wide least = (tc_wide)1 << count.lo;
@@ -97,7 +97,7 @@ static tc_outcome shift(tc_op op, tc_type type, tc_range a, tc_range count) {
     span s = op == TC_OP_SHL
                  ? hull(a.lo * least, a.lo * most, a.hi * least, a.hi * most)
                  : hull(a.lo >> count.lo, a.lo >> count.hi, a.hi >> count.lo, a.hi >> count.hi);
-    return (tc_outcome){wrapped(s, type), safe};
+    return (tc_ranged){wrapped(s, type), safe};
 }
 
 static int64_t ones_covering(int64_t value) {
@@ -129,8 +129,8 @@ static tc_range compare(tc_op op, tc_range a, tc_range b) {
 }
 
 /* Floats never trap; a uint64 that may be beyond int64 is safe where its value does not matter. */
-static tc_outcome of_unknown_operands(tc_op op, tc_type type, tc_range a, tc_range b) {
-    tc_outcome out = {tc_type_range(tc_op_has(op, TC_COMPARES) ? TC_BOOL : type), true};
+static tc_ranged of_unknown_operands(tc_op op, tc_type type, tc_range a, tc_range b) {
+    tc_ranged out = {tc_type_range(tc_op_has(op, TC_COMPARES) ? TC_BOOL : type), true};
     if (tc_is_float(type)) return out;
     if (op == TC_OP_BIT_AND && tc_is_integer(type)) out.range = bitwise(op, type, a, b);
     if (op == TC_OP_SHL || op == TC_OP_SHR)
@@ -153,7 +153,7 @@ static tc_range apply_harmless(tc_op op, tc_type type, tc_range a, tc_range b) {
     }
 }
 
-tc_outcome tc_range_apply(tc_op op, tc_type type, tc_range a, tc_range b) {
+tc_ranged tc_range_apply(tc_op op, tc_type type, tc_range a, tc_range b) {
     if (!tc_range_is_known(a, type) || !tc_range_is_known(b, type))
         return of_unknown_operands(op, type, a, b);
     if (tc_op_has(op, TC_DIVIDES)) return divide(op, type, a, b);
@@ -163,22 +163,22 @@ tc_outcome tc_range_apply(tc_op op, tc_type type, tc_range a, tc_range b) {
     case TC_OP_MUL: return checked(product(a, b), type);
     case TC_OP_SHL:
     case TC_OP_SHR: return shift(op, type, a, b);
-    default: return (tc_outcome){apply_harmless(op, type, a, b), true};
+    default: return (tc_ranged){apply_harmless(op, type, a, b), true};
     }
 }
 
-tc_outcome tc_range_cast(tc_type from, tc_type to, tc_range a) {
+tc_ranged tc_range_cast(tc_type from, tc_type to, tc_range a) {
     if (!tc_range_is_known(a, from) || !(tc_is_integer(to) || tc_is_bool(to)))
-        return (tc_outcome){tc_type_range(to), true};
-    if (tc_is_bool(to)) return (tc_outcome){compare(TC_OP_NE, a, (tc_range){0, 0}), true};
-    return (tc_outcome){wrapped((span){a.lo, a.hi}, to), true};
+        return (tc_ranged){tc_type_range(to), true};
+    if (tc_is_bool(to)) return (tc_ranged){compare(TC_OP_NE, a, (tc_range){0, 0}), true};
+    return (tc_ranged){wrapped((span){a.lo, a.hi}, to), true};
 }
 
-tc_outcome tc_range_ramp(tc_type type, tc_range base, tc_range stride) {
+tc_ranged tc_range_ramp(tc_type type, tc_range base, tc_range stride) {
     unsigned lanes = tc_type_lanes(type);
-    if (lanes & TC_SCALABLE) return (tc_outcome){tc_type_range(type), false};
-    tc_outcome steps = tc_range_apply(TC_OP_MUL, type, stride, (tc_range){0, lanes - 1});
-    tc_outcome out = tc_range_apply(TC_OP_ADD, type, base, steps.range);
+    if (lanes & TC_SCALABLE) return (tc_ranged){tc_type_range(type), false};
+    tc_ranged steps = tc_range_apply(TC_OP_MUL, type, stride, (tc_range){0, lanes - 1});
+    tc_ranged out = tc_range_apply(TC_OP_ADD, type, base, steps.range);
     out.safe &= steps.safe;
     return out;
 }

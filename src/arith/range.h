@@ -17,10 +17,10 @@ typedef struct tc_range {
 } tc_range;
 
 /* The range of a result, and whether getting it is free of faults, overflow and unsigned wrap. */
-typedef struct tc_outcome {
+typedef struct tc_ranged {
     tc_range range;
     bool safe;
-} tc_outcome;
+} tc_ranged;
 
 static inline tc_range tc_type_range(tc_type type) {
     if (tc_is_bool(type)) return (tc_range){0, 1};
@@ -72,8 +72,8 @@ static inline int64_t tc_floor_modulo(tc_wide dividend, int64_t divisor) {
 int64_t tc_gcd(int64_t a, int64_t b);
 
 /* For an operation with one or two operands of `type`. One operand is given twice. */
-tc_outcome tc_range_apply(tc_op op, tc_type type, tc_range a, tc_range b);
-tc_outcome tc_range_cast(tc_type from, tc_type to, tc_range a);
-tc_outcome tc_range_ramp(tc_type type, tc_range base, tc_range stride);
+tc_ranged tc_range_apply(tc_op op, tc_type type, tc_range a, tc_range b);
+tc_ranged tc_range_cast(tc_type from, tc_type to, tc_range a);
+tc_ranged tc_range_ramp(tc_type type, tc_range base, tc_range stride);
 
 #endif

@@ -17,10 +17,11 @@ tc_expr tc_step(tc_simplifier *s, const char *name, tc_expr before, tc_expr afte
 
 /* Lets */
 
-static bool is_transparent(const tc_ir *ir, tc_expr value) {
+static bool is_transparent(const tc_simplifier *s, tc_expr value) {
+    const tc_ir *ir = s->ir;
     tc_type type = tc_type_of(ir, value);
     if (tc_op_of(ir, value) == TC_OP_VAR) return type != TC_HANDLE;
-    return (tc_is_integer(type) || tc_is_bool(type)) && !tc_is_vector(type) &&
+    return !s->keep_forms && (tc_is_integer(type) || tc_is_bool(type)) && !tc_is_vector(type) &&
            !tc_has(ir, value, TC_PINNED | TC_HAS_READ | TC_HAS_LET) &&
            tc_size_of(ir, value) <= LARGEST_TRANSPARENT_LET;
 }
@@ -37,7 +38,7 @@ static void set_synonym(tc_simplifier *s, tc_expr e, tc_expr synonym) {
 void tc_note_let(tc_simplifier *s, tc_expr variable, tc_expr value) {
     tc_ir *ir = s->ir;
     if (tc_type_of(ir, variable) != tc_type_of(ir, value)) return;
-    if (is_transparent(ir, value)) {
+    if (is_transparent(s, value)) {
         set_synonym(s, variable, value);
         tc_current_scope(s->facts)->mentions |= tc_mentions(ir, variable);
     } else if (tc_is_computation(ir, value) && tc_has(ir, value, TC_HAS_VARIABLE) &&
@@ -77,7 +78,7 @@ static tc_expr normalise_cast(tc_simplifier *s, tc_expr e) {
 
 static tc_expr constant_by_range(tc_simplifier *s, tc_expr e) {
     tc_type type = tc_type_of(s->ir, e);
-    if (tc_is_vector(type) || !(tc_is_integer(type) || tc_is_bool(type)) ||
+    if (s->keep_forms || tc_is_vector(type) || !(tc_is_integer(type) || tc_is_bool(type)) ||
         tc_has(s->ir, e, TC_PINNED))
         return e;
     tc_range range = tc_range_of(s->facts, e);
@@ -121,7 +122,7 @@ static tc_expr conclude(tc_simplifier *s, tc_expr e) {
 /* Normalises `e` if it is a sum, now that it is known to be the root of one. */
 static tc_expr finish(tc_simplifier *s, tc_expr e, const tc_range *index) {
     if (!tc_is_linear(s->ir, e) || tc_has(s->ir, e, TC_HAS_EFFECT)) return e;
-    return conclude(s, tc_step(s, "sum", e, tc_normalise_sum(s, e, index)));
+    return conclude(s, s->keep_forms ? e : tc_step(s, "sum", e, tc_normalise_sum(s, e, index)));
 }
 
 static tc_expr finish_index(tc_simplifier *s, tc_expr buffer, tc_expr index, bool is_accessed) {
@@ -187,15 +188,11 @@ static void after_operand(tc_mutator *mutator, tc_visit at, tc_expr *operands) {
     if (op == TC_OP_LET && at.slot == 1) {
         tc_facts_define(s->facts, operands[0], operands[1]);
         tc_note_computed(s, operands[1]);
-        if (is_transparent(ir, operands[1])) tc_note_let(s, operands[0], operands[1]);
+        if (is_transparent(s, operands[1])) tc_note_let(s, operands[0], operands[1]);
     }
     if (op != TC_OP_IF_THEN_ELSE) return;
-    if (role == TC_ROLE_IF_TRUE || role == TC_ROLE_IF_FALSE) {
-        tc_note_computed(s, operands[at.slot]);
-        tc_pop_scope(s->facts);
-    }
-    tc_role next = at.slot < 2 ? tc_special_role(ir, at.parent, at.slot + 1) : TC_ROLE_SURE;
-    if (next != TC_ROLE_UNSURE) tc_push_operand_scope(s->facts, next, operands[0]);
+    tc_note_computed(s, operands[at.slot]);
+    tc_switch_arms(s->facts, at, operands[0]);
 }
 
 static bool stays_linear(const tc_ir *ir, tc_expr e, const tc_expr *operands) {
@@ -230,12 +227,12 @@ static void keep_products_apart(tc_simplifier *s, tc_expr sum, tc_expr *operands
 static tc_expr simplify_node(tc_simplifier *s, tc_expr e) {
     tc_ir *ir = s->ir;
     if (!e || tc_has(ir, e, TC_HAS_EFFECT)) return e;
-    tc_expr folded = tc_fold(ir, e);
+    tc_expr folded = s->keep_forms ? TC_NONE : tc_fold(ir, e);
     if (folded) return tc_step(s, "fold", e, folded);
     e = tc_first_written(ir, e);
     bool scales_product =
         tc_op_of(ir, e) == TC_OP_MUL && tc_op_of(ir, tc_operand(ir, e, 0)) == TC_OP_MUL;
-    if (!tc_is_linear(ir, e) || scales_product) e = normalise(s, e);
+    if (!s->keep_forms && (!tc_is_linear(ir, e) || scales_product)) e = normalise(s, e);
     return tc_is_linear(ir, e) ? e : conclude(s, e);
 }
 

@@ -41,6 +41,7 @@ struct tc_simplifier {
     tc_ir *ir;
     tc_facts *facts;
     bool assume_no_overflow;
+    bool keep_forms; /* only unite what is written alike, up to the order of two operands and to lets */
     bool keep_remainders; /* of powers of two, which a back end makes masks and reads alignment from
                            */
     tc_rewriter *rewriter; /* may be NULL */

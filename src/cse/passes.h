@@ -7,7 +7,7 @@
 /* id, name, the lowest level that runs it, what its count in the statistics means */
 #define TC_PASSES(X)                                                   \
     X(NARROW, "narrow", 2, "int64 variables narrowed to int32")        \
-    X(LOADS, "loads", 2, "loads made values that can be shared")       \
+    X(LOADS, "loads", 2, "loads shared or hoisted")                    \
     X(FORWARD, "forward", 2, "loads replaced by the value stored")     \
     X(SIMPLIFY, "simplify", 2, "expressions simplified or regrouped")  \
     X(BRANCHES, "branches", 2, "branches and loops decided or merged") \
@@ -15,7 +15,7 @@
     X(RECIPROCAL, "reciprocal", 2, "divisions made multiplications")   \
     X(CSE, "cse", 1, "repeated computations replaced by a name")       \
     X(HOIST, "hoist", 2, "values moved out of loops")                  \
-    X(PARTIAL, "partial", 2, "values moved above branches")            \
+    X(PARTIAL, "partial", 1, "values moved above branches")            \
     X(GUARD, "guard", 2, "loops put behind a test that they run")      \
     X(STRENGTH, "strength", 2, "floor divisions made cheaper")         \
     X(DEAD_STORES, "dead-stores", 2, "dead stores removed")            \

@@ -1,5 +1,7 @@
 #include "stmt/role.h"
 
+enum { LEVELS_SEARCHED = 64 };
+
 tc_role tc_operand_role(const tc_ir *ir, const tc_stmt *stmt, uint32_t slot) {
     if (tc_stmt_has(stmt, TC_STMT_AS_WRITTEN) || tc_starts_threads(stmt)) return TC_ROLE_AS_WRITTEN;
     if (stmt->kind == TC_STMT_FOR && slot == TC_FOR_STEP) return TC_ROLE_AS_WRITTEN;
@@ -42,9 +44,15 @@ static bool has_child(const tc_stmt *block, tc_stmt_kind kind, uint16_t variant)
     return false;
 }
 
+bool tc_starts_kernel(const tc_stmt *stmt) {
+    if (!tc_starts_threads(stmt)) return false;
+    for (int i = 0; i < LEVELS_SEARCHED && (stmt = tc_enclosing(stmt)); i++)
+        if (tc_starts_threads(stmt)) return false;
+    return true;
+}
+
 static bool is_under_thread_loop(const tc_stmt *stmt) {
-    enum { LOOPS_SEARCHED = 64 };
-    for (int i = 0; i < LOOPS_SEARCHED && (stmt = tc_enclosing(stmt)); i++)
+    for (int i = 0; i < LEVELS_SEARCHED && (stmt = tc_enclosing(stmt)); i++)
         if (stmt->kind == TC_STMT_FOR && stmt->variant == TC_LOOP_THREAD) return true;
     return stmt != NULL;
 }

@@ -15,6 +15,9 @@ bool tc_is_wall(const tc_ir *ir, const tc_stmt *stmt);
  * No pass then changes anything inside. */
 bool tc_is_sealed(const tc_ir *ir, const tc_stmt *stmt);
 
+/* Does it start threads, with no launch near enough around it to be found quickly? */
+bool tc_starts_kernel(const tc_stmt *stmt);
+
 /* Is it an attribute whose key starts with `prefix`? */
 bool tc_is_attribute(const tc_ir *ir, const tc_stmt *stmt, const char *prefix);
 

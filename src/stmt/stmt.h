@@ -127,6 +127,14 @@ static inline tc_stmt *tc_enclosing(const tc_stmt *stmt) {
     return stmt->parent->owner;
 }
 
+static inline bool tc_ends_in_jump(const tc_suite *suite) {
+    return suite->last && tc_stmt_has(suite->last, TC_STMT_JUMPS);
+}
+
+static inline bool tc_is_loop(const tc_stmt *stmt) {
+    return stmt->kind == TC_STMT_FOR || stmt->kind == TC_STMT_WHILE;
+}
+
 /* Does it start GPU threads, as a launch or as a loop bound to them? */
 static inline bool tc_starts_threads(const tc_stmt *stmt) {
     return stmt->kind == TC_STMT_LAUNCH ||

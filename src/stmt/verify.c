@@ -128,10 +128,6 @@ static void leave_expr(tc_visitor *visitor, tc_visit at) {
     *TC_SLOT(v->ir->ctx, &v->checked_in, at.expr) = v->round;
 }
 
-static bool is_loop(const tc_stmt *stmt) {
-    return stmt->kind == TC_STMT_FOR || stmt->kind == TC_STMT_WHILE;
-}
-
 static bool check_position(const verifier *v, const tc_stmt *stmt) {
     const tc_stmt *around = tc_enclosing(stmt);
     bool in_block = !around || around->kind == TC_STMT_BLOCK; /* a body is a root block */
@@ -159,13 +155,13 @@ static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     if (stmt->kind == TC_STMT_MATCH) bind_matched_variables(v, tc_buffer_of(v->ir, stmt->variable));
     tc_walk_expressions(v->ir, stmt, &v->expressions);
     if (stmt->variable) bind(v, stmt->variable, false);
-    v->loops += is_loop(stmt);
+    v->loops += tc_is_loop(stmt);
     return true;
 }
 
 static void leave_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     verifier *v = (verifier *)visitor;
-    v->loops -= is_loop(stmt);
+    v->loops -= tc_is_loop(stmt);
     if (stmt->variable && tc_suite_count(stmt) > 0) unbind(v, stmt->variable);
 }
 

@@ -1,0 +1,38 @@
+/* A walk for the stages that rewrite single nodes under the facts in scope. */
+#ifndef TIRCSE_CSE_REWRITE_H
+#define TIRCSE_CSE_REWRITE_H
+
+#include "arith/bounds.h"
+#include "cse/run.h"
+
+typedef struct tc_rewritten {
+    tc_expr result;
+    uint32_t serial; /* of the scope in which it was made */
+} tc_rewritten;
+
+typedef struct tc_edit {
+    tc_expr *operand;
+    tc_expr result;
+} tc_edit;
+
+typedef struct tc_rewrite tc_rewrite;
+struct tc_rewrite {
+    tc_stmt_visitor statements;
+    tc_mutator expressions;
+    /* Returns the replacement for `e`, which is `source` with its operands rewritten. Facts are
+     * about the source's nodes, so ask about those. */
+    tc_expr (*node)(tc_rewrite *, tc_expr source, tc_expr e);
+    const tc_run *run;
+    tc_facts facts;
+    tc_stmt *stmt;
+    TC_VECTOR(tc_rewritten) done;
+    TC_VECTOR(tc_edit) edits; /* made at the end, so that facts and tables see one program */
+};
+
+/* Set `node` first. Blocks are passed over: TVM has yet to analyse their indices. */
+void tc_rewrite_function(const tc_run *run, tc_rewrite *rewrite);
+
+/* Does any node, in use or not, pass the test? If none does, a stage can be skipped. */
+bool tc_any_node(const tc_ir *ir, bool (*test)(const tc_ir *, tc_expr));
+
+#endif

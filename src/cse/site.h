@@ -1,0 +1,52 @@
+/* Choosing the scope in which a value is computed. */
+#ifndef TIRCSE_CSE_SITE_H
+#define TIRCSE_CSE_SITE_H
+
+#include "arith/bounds.h"
+#include "cse/plan.h"
+#include "cse/table.h"
+
+/* Where the walk is in one open scope. There is a frame for each scope of the facts. */
+typedef struct tc_frame {
+    tc_stmt *current; /* the statement that the walk is in; NULL in an expression's scope */
+    tc_stmt *stretch; /* the first statement since the last that may exit */
+    bool has_exited;
+    bool is_preheader;  /* between a loop that may not run and its body */
+    tc_stmt *test;      /* a preheader's `if`, once something is placed in it */
+    tc_expr root, user; /* of an expression's scope */
+    uint32_t height;    /* of the value stack when that scope opened */
+    uint32_t statement_depth;
+    uint32_t needs_statement,
+        needs_expression; /* the deepest outer scope of each sort that it uses */
+    uint32_t safe_depth;  /* of all that stays inside it */
+} tc_frame;
+
+/* How much has been spent on a value in scopes that have closed. */
+typedef struct tc_spending {
+    float share;     /* of the price of computing it once, further out */
+    uint32_t serial; /* of the scope whose one run is the alternative */
+} tc_spending;
+
+typedef struct tc_chooser {
+    const tc_run *run;
+    tc_facts facts;
+    tc_query sure;
+    TC_VECTOR(tc_frame) frames;
+    TC_VECTOR(tc_spending) spent; /* by node */
+} tc_chooser;
+
+typedef struct tc_choice {
+    uint32_t depth;
+    tc_pass moved_by;
+} tc_choice;
+
+/* `earliest` is where its operands exist, and `safe_depth` where it can neither fault nor overflow.
+ */
+tc_choice tc_choose_site(tc_chooser *chooser, tc_expr e, uint32_t earliest, uint32_t safe_depth);
+
+/* May the host compute it, and pass it to a kernel? */
+static inline bool tc_can_cross_launch(const tc_ir *ir, tc_expr e) {
+    return tc_is_index_type(tc_type_of(ir, e)) && !tc_has(ir, e, TC_HAS_READ);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* Memory versions: since when has a location held the value that a load sees?
+ *
+ * The search goes back from the load, over every write that cannot touch it. It leaves a loop at
+ * the head only if no trip can, and never leaves a kernel or a wall. It gives up after a fixed
+ * number of steps, at a point that is merely later than it could be. */
+#ifndef TIRCSE_FLOW_VERSIONS_H
+#define TIRCSE_FLOW_VERSIONS_H
+
+#include "flow/accesses.h"
+
+typedef struct tc_version {
+    tc_suite *suite;
+    tc_stmt *after;   /* the statement of `suite` after which it holds; NULL for the suite's head */
+    tc_access *store; /* if it is just what this store wrote */
+    tc_expr value;    /* if every path stored this, which can be computed again at the load */
+} tc_version;
+
+/* The version that a load in the operands of `stmt` sees. */
+tc_version tc_version_at(const tc_memory *memory, tc_stmt *stmt, const tc_location *location,
+                         bool in_kernel);
+
+/* A statement of the loop that may write the location on some trip, or NULL. */
+const tc_stmt *tc_writer_in_loop(const tc_memory *memory, const tc_stmt *loop,
+                                 const tc_location *location, bool in_kernel);
+
+#endif
