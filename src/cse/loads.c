@@ -47,7 +47,7 @@ static tc_expr point_of(resolver *r, tc_version version) {
     const tc_stmt *owner = version.suite->owner;
     uint64_t key = version.after ? tc_pair(version.after->id, 0)
                                  : tc_pair(owner ? owner->id : 0,
-                                           1 + (owner && version.suite != owner->suites));
+                                           owner && version.suite != owner->suites ? 2U : 1U);
     tc_expr point = tc_map_get(&r->points, key);
     if (point) return point;
     tc_stmt *next = version.after ? version.after->next : version.suite->first;

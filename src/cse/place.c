@@ -143,7 +143,7 @@ static bool name_value(placer *p, tc_value_id id, tc_expr variable, tc_stmt *let
     tc_value value = *value_at(p, id);
     tc_op op = tc_op_of(p->ir, value.source);
     tc_type type = tc_type_of(p->ir, variable);
-    if (value.kind == TC_VALUE_INLINE || !tc_can_bind(type) ||
+    if (value.kind == TC_VALUE_INLINE || value.kind == TC_VALUE_SCOPE || !tc_can_bind(type) ||
         type != tc_type_of(p->ir, value.source))
         return false;
     tc_value_id binder = id;
