@@ -134,11 +134,14 @@ typedef struct tc_outcome {
     tc_ending ending;
     tc_place place; /* these two are set unless it finished */
     char message[TC_MESSAGE_BYTES];
-    tc_type result_type; /* TC_VOID unless a value was returned */
+    const char *failed_assertion; /* its message, which lasts as long as the function */
+    tc_type result_type;          /* TC_VOID unless a value was returned */
     tc_word result;
     tc_counts counts; /* scaled up to the whole of any sampled grid */
     uint64_t steps, overflows, unsigned_wraps;
+    tc_place first_wrap;
     uint64_t blocks_run, blocks_launched;
+    bool stubbed; /* some call was stood in for */
 } tc_outcome;
 
 /* Runs on `arguments`, in place. What cannot be interpreted is a TC_ERROR_UNSUPPORTED. */
