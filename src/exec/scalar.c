@@ -152,10 +152,10 @@ tc_problem tc_apply(tc_op op, tc_type type, tc_word a, tc_word b, tc_word *resul
 #define ARGUMENTS_1 x
 #define ARGUMENTS_2 x, y
 #define ARGUMENTS_3 x, y, z
-#define IN_DOUBLE(id, name, arity)                   \
-    case TC_FN_##id: return name(ARGUMENTS_##arity); \
-        #define IN_FLOAT(id, name, arity)            \
-    case TC_FN_##id: return name##f(ARGUMENTS_##arity);
+/* clang-format off */
+#define IN_DOUBLE(id, name, arity) case TC_FN_##id: return name(ARGUMENTS_##arity);
+#define IN_FLOAT(id, name, arity) case TC_FN_##id: return name##f(ARGUMENTS_##arity);
+/* clang-format on */
 
 static const struct {
     const char *libm_name;
@@ -204,7 +204,7 @@ tc_word tc_apply_math(tc_intrinsic function, tc_type type, const tc_word argumen
     if (function == TC_FN_CLZ) return leading ? (unsigned)__builtin_clzll(leading) : bits;
     double x = tc_word_to_double(type, arguments[0]), y = tc_word_to_double(type, arguments[1]),
            z = tc_word_to_double(type, arguments[2]);
-    if (function == TC_FN_ISNAN) return isnan(x) != 0;
+    if (function == TC_FN_ISNAN) return isnan(x) ? 1U : 0U;
     if (bits == 64 || !tc_is_float(type))
         return tc_word_from_double(type, in_double(function, x, y, z));
     return tc_word_from_double(type, in_float(function, (float)x, (float)y, (float)z));
