@@ -25,8 +25,9 @@ static bool read_array(tc_context *ctx, const tircse_array *array, tc_given *giv
 }
 
 static tc_case read_input(tc_context *ctx, tc_arena *arena, const tircse_input *input) {
-    if (!input || !tc_api_require(ctx, (input->arguments || !input->count) && input->count <= INT32_MAX,
-                                  "an input's arguments are null, or too many"))
+    if (!input ||
+        !tc_api_require(ctx, (input->arguments || !input->count) && input->count <= INT32_MAX,
+                        "an input's arguments are null, or too many"))
         return (tc_case){0};
     tc_given *givens = tc_arena_allocate(ctx, arena, input->count, sizeof *givens);
     for (size_t i = 0; i < input->count && !tc_failed(ctx); i++)
@@ -69,8 +70,12 @@ static bool make_arguments(tircse_run *run, const tircse_input *input, uint64_t 
     run->arrays = tc_arena_allocate(ctx, arena, run->arguments.count, sizeof *run->arrays);
     for (uint32_t i = 0; run->arrays && i < run->arguments.count; i++) {
         const tc_argument *a = &run->arguments.items[i];
-        run->arrays[i] = (tircse_array){tc_name_of(&function->ir, a->variable), a->type,
-                                        run->arguments.memory + a->start, a->count, a->shape, a->rank};
+        run->arrays[i] = (tircse_array){tc_name_of(&function->ir, a->variable),
+                                        a->type,
+                                        run->arguments.memory + a->start,
+                                        a->count,
+                                        a->shape,
+                                        a->rank};
     }
     return !tc_failed(ctx);
 }
@@ -158,7 +163,8 @@ const char *tircse_run_expect(tircse_run *run, const tircse_array *expected) {
         difference = tc_arena_copy(ctx, &run->arguments.arena, string, strlen(string) + 1, 1);
     }
     tc_text_free(&text);
-    return difference && !tc_failed(ctx) && TC_PUSH(ctx, &run->unmet, difference) ? difference : NULL;
+    return difference && !tc_failed(ctx) && TC_PUSH(ctx, &run->unmet, difference) ? difference
+                                                                                  : NULL;
 }
 
 /* Checking */
@@ -202,7 +208,8 @@ bool tircse_function_check(tircse_function *before, tircse_function *after,
                              .cases = cases,
                              .case_count = (uint32_t)o.input_count};
     tc_comparison result;
-    bool done = tc_compare(first, second, &core, &result) && write_comparison(ctx, &result, comparison);
+    bool done =
+        tc_compare(first, second, &core, &result) && write_comparison(ctx, &result, comparison);
     tc_arena_free(ctx, &scratch);
     return done;
 }
@@ -212,7 +219,8 @@ bool tircse_function_check(tircse_function *before, tircse_function *after,
 const char *tircse_script_emit_c(tircse_script *script, size_t *length) {
     const tc_script *core = tc_api_script(script);
     if (!core || (core->functions.count && !callable_of(script->functions).function)) return NULL;
-    tc_emit_c(core->functions.items, core->functions.count, tc_api_begin_text(script->owned.context));
+    tc_emit_c(core->functions.items, core->functions.count,
+              tc_api_begin_text(script->owned.context));
     return tc_api_end_text(script->owned.context, length);
 }
 

@@ -24,7 +24,8 @@ typedef struct printer {
 static void write_argument(const printer *p, uint32_t index) {
     const tc_argument *argument = &p->run->arguments.items[index];
     bool is_list = argument->is_array || argument->count > 1;
-    tc_write_format(p->out, "%s: %s", p->run->arrays[index].name, tc_type_name(argument->type).text);
+    tc_write_format(p->out, "%s: %s", p->run->arrays[index].name,
+                    tc_type_name(argument->type).text);
     for (uint32_t i = 0; i < argument->rank; i++)
         tc_write_format(p->out, "%s%" PRId64, i ? ", " : "[", argument->shape[i]);
     tc_write_format(p->out, "%s = %s", argument->rank ? "]" : "", is_list ? "[" : "");
@@ -39,8 +40,8 @@ static void write_argument(const printer *p, uint32_t index) {
 static bool write_row(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     const printer *p = (printer *)visitor;
     const tc_stmt_counts *counts = &p->run->by_statement[stmt->id];
-    tc_write_format(p->out, "%6u %-13s %11" PRIu64, stmt->place.line, tc_stmt_kinds[stmt->kind].name,
-                    counts->executions);
+    tc_write_format(p->out, "%6u %-13s %11" PRIu64, stmt->place.line,
+                    tc_stmt_kinds[stmt->kind].name, counts->executions);
     for (int i = 0; i < TC_COUNTER_COUNT; i++)
         tc_write_format(p->out, " %11" PRIu64, counts->work.of[i]);
     tc_write_char(p->out, '\n');
@@ -99,7 +100,8 @@ static void json_argument(printer *p, uint32_t index) {
 
 static void json_counts(tc_json *json, const tc_counts *counts) {
     tc_json_begin_object(json, "counts");
-    for (int i = 0; i < TC_COUNTER_COUNT; i++) tc_json_unsigned(json, counter_names[i], counts->of[i]);
+    for (int i = 0; i < TC_COUNTER_COUNT; i++)
+        tc_json_unsigned(json, counter_names[i], counts->of[i]);
     tc_json_end_object(json);
 }
 
@@ -163,12 +165,14 @@ const char *tircse_run_print(tircse_run *run, unsigned flags, size_t *length) {
     tc_context *ctx = tc_api_run(run);
     tc_function *function = ctx ? tc_api_function(run->function) : NULL;
     if (!function ||
-        !tc_api_require(ctx, flags <= (TIRCSE_RUN_JSON | TIRCSE_RUN_BY_STATEMENT), "no such flag") ||
+        !tc_api_require(ctx, flags <= (TIRCSE_RUN_JSON | TIRCSE_RUN_BY_STATEMENT),
+                        "no such flag") ||
         !tc_api_require(ctx, function->stmt_count < run->stmt_count, "the function has changed"))
         return NULL;
     tc_text *out = tc_api_begin_text(run->owned.context);
     printer p = {.run = run, .function = function, .out = out, .json = {out, .broken_depth = 2}};
     bool has_counts = !run->is_lazy && run->outcome.ending <= TC_END_ASSERTION;
-    (flags & TIRCSE_RUN_JSON ? write_json : write_text)(&p, has_counts, flags & TIRCSE_RUN_BY_STATEMENT);
+    (flags & TIRCSE_RUN_JSON ? write_json : write_text)(&p, has_counts,
+                                                        flags & TIRCSE_RUN_BY_STATEMENT);
     return tc_api_end_text(run->owned.context, length);
 }

@@ -73,7 +73,8 @@ static char *read_escape(reader *r, char *out) {
 /* The opening quote has been read. */
 static char *read_string(reader *r) {
     size_t room = 0;
-    while (r->at[room] && r->at[room] != '"') room += r->at[room] == '\\' && r->at[room + 1] ? 2 : 1;
+    while (r->at[room] && r->at[room] != '"')
+        room += r->at[room] == '\\' && r->at[room + 1] ? 2 : 1;
     char *text = cli_need_memory(malloc(room + 1)), *out = text;
     while (out && (unsigned char)*r->at >= ' ' && *r->at != '"') {
         if (*r->at == '\\')
@@ -114,7 +115,8 @@ static item as_real(item value, tircse_type type) {
 static void add_number(numbers *list, item value, tircse_type type) {
     list->has_negative |= type == TIRCSE_INT64 && value.integer < 0;
     bool is_large = type == UINT64_TYPE || list->type == UINT64_TYPE;
-    if (type == TIRCSE_FLOAT64 || list->type == TIRCSE_FLOAT64 || (is_large && list->has_negative)) {
+    if (type == TIRCSE_FLOAT64 || list->type == TIRCSE_FLOAT64 ||
+        (is_large && list->has_negative)) {
         for (size_t i = 0; list->type != TIRCSE_FLOAT64 && i < list->count; i++)
             list->items[i] = as_real(list->items[i], list->type);
         value = as_real(value, type);

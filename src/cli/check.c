@@ -99,7 +99,8 @@ static int check_pair(const request *r, tircse_function *before, tircse_function
  * one function each. */
 static tircse_function *counterpart(const request *r, size_t index, const char *name) {
     size_t count = tircse_script_function_count(r->after.script);
-    tircse_function *same_place = index < count ? tircse_script_function(r->after.script, index) : NULL;
+    tircse_function *same_place =
+        index < count ? tircse_script_function(r->after.script, index) : NULL;
     bool are_alone = count == 1 && tircse_script_function_count(r->before.script) == 1;
     if (same_place && (are_alone || strcmp(tircse_function_name(same_place), name) == 0))
         return same_place;
@@ -143,7 +144,8 @@ int cli_verify(tircse_context *context, const cli_source *source, const cli_veri
     int status = CLI_BAD_INPUT;
     if (cli_read_cases(&r.cases, v->args_path, NULL, source->messages) &&
         parse(context, &r.before, v->dialect)) {
-        tircse_dialect dialect = v->to_dialect ? v->to_dialect : tircse_script_dialect(r.before.script);
+        tircse_dialect dialect =
+            v->to_dialect ? v->to_dialect : tircse_script_dialect(r.before.script);
         status = parse(context, &r.after, dialect) ? check_scripts(&r) : CLI_FINDING;
     }
     tircse_script_free(r.before.script);
@@ -193,8 +195,8 @@ int cli_check(int argc, char **argv) {
         CLI_DIALECT_FLAG(&dialect),
         {0},
     };
-    int first =
-        cli_parse(&(cli_syntax){"check BEFORE AFTER [options]", about, examples, flags}, argc, argv);
+    int first = cli_parse(&(cli_syntax){"check BEFORE AFTER [options]", about, examples, flags},
+                          argc, argv);
     int status = CLI_BAD_INPUT;
     r.context = tircse_context_new();
     if (argc - first != 2)

@@ -9,11 +9,12 @@ typedef struct request {
 static int emit(const request *r, tircse_context *context, cli_source *source, const char *path) {
     tircse_script *script = cli_read_script(context, source, path, r->dialect);
     if (!script) return CLI_BAD_INPUT;
-    tircse_function *function = r->function ? cli_choose_function(source, script, r->function) : NULL;
+    tircse_function *function =
+        r->function ? cli_choose_function(source, script, r->function) : NULL;
     if (r->function && !function) return CLI_BAD_INPUT;
     size_t length = 0;
-    const char *text =
-        function ? tircse_function_emit_c(function, &length) : tircse_script_emit_c(script, &length);
+    const char *text = function ? tircse_function_emit_c(function, &length)
+                                : tircse_script_emit_c(script, &length);
     if (!text) return cli_context_error(source, context);
     return cli_write(r->output, text, length) ? CLI_OK : CLI_BAD_INPUT;
 }
@@ -31,7 +32,8 @@ int cli_emit_c(int argc, char **argv) {
         CLI_DIALECT_FLAG(&r.dialect),
         {0},
     };
-    int first = cli_parse(&(cli_syntax){"emit-c FILE [options]", about, examples, flags}, argc, argv);
+    int first =
+        cli_parse(&(cli_syntax){"emit-c FILE [options]", about, examples, flags}, argc, argv);
     if (argc - first != 1) return cli_usage_error("emit-c", "name one file");
     tircse_context *context = tircse_context_new();
     cli_source source = {0};

@@ -11,9 +11,9 @@ enum { MAX_RANK = 64 };
 
 #define BYTE_ORDER_MARK (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
 
-static const char kind_letters[] = {[TIRCSE_KIND_HANDLE] = 'u', [TIRCSE_KIND_BOOL] = 'b',
-                                    [TIRCSE_KIND_INT] = 'i',    [TIRCSE_KIND_UINT] = 'u',
-                                    [TIRCSE_KIND_FLOAT] = 'f',  [TIRCSE_KIND_BFLOAT] = 'f'};
+static const char kind_letters[] = {
+    [TIRCSE_KIND_HANDLE] = 'u', [TIRCSE_KIND_BOOL] = 'b',  [TIRCSE_KIND_INT] = 'i',
+    [TIRCSE_KIND_UINT] = 'u',   [TIRCSE_KIND_FLOAT] = 'f', [TIRCSE_KIND_BFLOAT] = 'f'};
 
 /* Reading. Each part gives NULL, or what is wrong. */
 
@@ -43,7 +43,8 @@ static const char *read_shape(const char *text, tircse_array *array) {
     while (*text >= '0' && *text <= '9' && array->rank < MAX_RANK) {
         char *end = NULL;
         shape[array->rank] = strtoll(text, &end, 10);
-        if (__builtin_mul_overflow(array->count, shape[array->rank++], &array->count)) return damaged;
+        if (__builtin_mul_overflow(array->count, shape[array->rank++], &array->count))
+            return damaged;
         text = end + strspn(end, ", ");
     }
     return *text == ')' ? NULL : damaged;
@@ -76,7 +77,8 @@ static const char *parse(const cli_source *file, tircse_array *array) {
     if (problem) return problem;
     size_t size = TIRCSE_TYPE_BITS(array->type) / 8;
     if ((file->length - prefix - length) / size != array->count) return damaged;
-    array->data = in_c_order(array, header + length, size, *field(header, "'fortran_order'") == 'T');
+    array->data =
+        in_c_order(array, header + length, size, *field(header, "'fortran_order'") == 'T');
     return NULL;
 }
 

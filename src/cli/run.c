@@ -99,7 +99,8 @@ static int run_case(request *r, tircse_function *function, size_t index) {
     cli_meter meter = {.name = tircse_function_name(function)};
     tircse_run_options options = r->options;
     options.user = &meter;
-    if (!options.max_blocks && (c->expect.count || r->folder)) options.max_blocks = TIRCSE_ALL_BLOCKS;
+    if (!options.max_blocks && (c->expect.count || r->folder))
+        options.max_blocks = TIRCSE_ALL_BLOCKS;
     if (r->cases.count > 1) snprintf(r->label, sizeof r->label, "run %zu: ", index + 1);
     tircse_run *run = tircse_function_run(function, &input, &options);
     cli_clear_progress(&meter);
@@ -116,7 +117,8 @@ static int run_case(request *r, tircse_function *function, size_t index) {
 
 static int run_file(request *r, const char *path) {
     tircse_script *script = cli_read_script(r->context, &r->source, path, r->dialect);
-    tircse_function *function = script ? cli_choose_function(&r->source, script, r->function) : NULL;
+    tircse_function *function =
+        script ? cli_choose_function(&r->source, script, r->function) : NULL;
     if (!function || !cli_read_cases(&r->cases, r->args_path, &r->settings, NULL))
         return CLI_BAD_INPUT;
     int status = CLI_OK;
@@ -142,7 +144,8 @@ int cli_run(int argc, char **argv) {
         {"function", 0, "NAME", cli_set_text, &r.function, "run this one of several"},
         {"save", 0, "DIR", cli_set_text, &r.folder, "write each buffer to DIR/NAME.npy afterwards"},
         {"json", 0, NULL, cli_set_true, &r.json, "print JSON"},
-        {"by-statement", 0, NULL, cli_set_true, &r.by_statement, "also count each statement's work"},
+        {"by-statement", 0, NULL, cli_set_true, &r.by_statement,
+         "also count each statement's work"},
         {"allow-overflow", 0, NULL, cli_set_true, &r.options.allow_overflow,
          "let signed overflow wrap"},
         {"stub-calls", 0, NULL, cli_set_true, &r.options.stub_calls,
@@ -155,7 +158,8 @@ int cli_run(int argc, char **argv) {
     };
     int first = cli_parse(&(cli_syntax){"run FILE [options]", about, examples, flags}, argc, argv);
     r.context = tircse_context_new();
-    int status = argc - first == 1 ? run_file(&r, argv[first]) : cli_usage_error("run", "name one file");
+    int status =
+        argc - first == 1 ? run_file(&r, argv[first]) : cli_usage_error("run", "name one file");
     tircse_context_free(r.context);
     cli_cases_free(&r.cases);
     cli_source_free(&r.source);
