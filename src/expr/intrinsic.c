@@ -8,6 +8,7 @@ const tc_intrinsic_info tc_intrinsics[TC_FN_COUNT] = {TC_INTRINSICS(INTRINSIC_RO
 
 tc_intrinsic tc_intrinsic_named(const char *name) {
     for (tc_intrinsic known = TC_FN_UNKNOWN + 1; known < TC_FN_COUNT; known++)
-        if (strcmp(tc_intrinsics[known].name, name) == 0) return known;
+        if (*tc_intrinsics[known].name == *name && strcmp(tc_intrinsics[known].name, name) == 0)
+            return known;
     return TC_FN_UNKNOWN;
 }

@@ -96,7 +96,53 @@ enum {
     X(LOAD_MATRIX_SYNC, "tvm_load_matrix_sync", VOID, WRITES, 0)                                 \
     X(STORE_MATRIX_SYNC, "tvm_store_matrix_sync", VOID, WRITES, 0)                               \
     X(MMA_SYNC, "tvm_mma_sync", VOID, WRITES, 0)                                                 \
-    X(THREAD_RETURN, "thread_return", VOID, OPAQUE, 0)
+    X(BMMA_SYNC, "tvm_bmma_sync", VOID, WRITES, 0)                                               \
+    X(THREAD_RETURN, "thread_return", VOID, OPAQUE, 0)                                           \
+    /* These four are statements when they stand alone. */                                       \
+    X(RET, "ret", VOID, OPAQUE, 0)                                                               \
+    X(ASSUME, "assume", BOOL, OPAQUE, TC_CALL_AS_WRITTEN)                                        \
+    X(BREAK_LOOP, "break_loop", VOID, OPAQUE, 0)                                                 \
+    X(CONTINUE_LOOP, "continue_loop", VOID, OPAQUE, 0)                                           \
+    X(Q_MULTIPLY_SHIFT, "q_multiply_shift", FIRST, PARTIAL, 0)                                   \
+    X(Q_MULTIPLY_SHIFT_PER_AXIS, "q_multiply_shift_per_axis", FIRST, PARTIAL, 0)                 \
+    X(DP4A, "dp4a", INT32, PURE, 0)                                                              \
+    X(VECTOR_LOW, "vectorlow", NAMED, PURE, TC_CALL_FREE)                                        \
+    X(VECTOR_HIGH, "vectorhigh", NAMED, PURE, TC_CALL_FREE)                                      \
+    X(VECTOR_COMBINE, "vectorcombine", NAMED, PURE, TC_CALL_FREE)                                \
+    X(ACTIVE_LANE_MASK, "get_active_lane_mask", NAMED, PURE, 0)                                  \
+    X(VSCALE, "vscale", INT32, READS, TC_CALL_FREE)                                              \
+    X(UNDEF, "undef", INT32, READS, TC_CALL_FREE)                                                \
+    X(IS_NULL, "isnullptr", BOOL, READS, 0)                                                      \
+    X(POINTER_BYTE_OFFSET, "ptr_byte_offset", HANDLE, READS, TC_CALL_FREE)                       \
+    X(LOOKUP_PARAM, "lookup_param", HANDLE, READS, 0)                                            \
+    X(CALL_INTRIN, "call_intrin", NAMED, OPAQUE, TC_CALL_AS_WRITTEN)                             \
+    X(CALL_LLVM, "call_llvm_intrin", NAMED, OPAQUE, 0)                                           \
+    X(CALL_LLVM_PURE, "call_llvm_pure_intrin", NAMED, PARTIAL, 0)                                \
+    X(CALL_PACKED, "call_packed", INT32, OPAQUE, 0)                                              \
+    X(CALL_CPACKED, "call_cpacked", INT32, OPAQUE, 0)                                            \
+    X(CALL_PACKED_LOWERED, "call_packed_lowered", INT32, OPAQUE, TC_CALL_AS_WRITTEN)             \
+    X(CALL_CPACKED_LOWERED, "call_cpacked_lowered", INT32, OPAQUE, TC_CALL_AS_WRITTEN)           \
+    X(TVM_CALL_PACKED, "tvm_call_packed", INT32, OPAQUE, 0)                                      \
+    X(TVM_CALL_CPACKED, "tvm_call_cpacked", INT32, OPAQUE, 0)                                    \
+    X(STACK_ALLOCA, "tvm_stack_alloca", HANDLE, WRITES, TC_CALL_AS_WRITTEN)                      \
+    X(STACK_MAKE_SHAPE, "tvm_stack_make_shape", HANDLE, WRITES, TC_CALL_AS_WRITTEN)              \
+    X(STACK_MAKE_ARRAY, "tvm_stack_make_array", HANDLE, WRITES, TC_CALL_AS_WRITTEN)              \
+    X(TUPLE, "tvm_tuple", HANDLE, READS, TC_CALL_AS_WRITTEN)                                     \
+    X(STRUCT_GET, "tvm_struct_get", UNKNOWN, READS, 0) /* its last argument names its type */    \
+    X(STRUCT_SET, "tvm_struct_set", INT32, WRITES, 0)                                            \
+    X(THROW_LAST_ERROR, "tvm_throw_last_error", INT32, OPAQUE, 0)                                \
+    X(ALLOC_WORKSPACE, "TVMBackendAllocWorkspace", HANDLE, WRITES, 0)                            \
+    X(FREE_WORKSPACE, "TVMBackendFreeWorkspace", INT32, WRITES, 0)                               \
+    X(ANYLIST_GET, "anylist_getitem", HANDLE, READS, 0)                                          \
+    X(ANYLIST_RESET, "anylist_resetitem", INT32, WRITES, 0)                                      \
+    X(ANYLIST_CALL_PACKED, "anylist_setitem_call_packed", INT32, OPAQUE, 0)                      \
+    X(ANYLIST_CALL_CPACKED, "anylist_setitem_call_cpacked", INT32, OPAQUE, 0)                    \
+    /* mask, value, lane or distance, width, warp size */                                        \
+    X(WARP_SHUFFLE, "tvm_warp_shuffle", SECOND, WRITES, 0)                                       \
+    X(WARP_SHUFFLE_UP, "tvm_warp_shuffle_up", SECOND, WRITES, 0)                                 \
+    X(WARP_SHUFFLE_DOWN, "tvm_warp_shuffle_down", SECOND, WRITES, 0)                             \
+    X(WARP_SHUFFLE_XOR, "tvm_warp_shuffle_xor", SECOND, WRITES, 0)                               \
+    X(WARP_ACTIVE_MASK, "tvm_warp_activemask", UINT32, WRITES, 0)
 
 #define TC_INTRINSIC_ID(id, name, result, effect, traits) TC_FN_##id,
 typedef enum tc_intrinsic { TC_INTRINSICS(TC_INTRINSIC_ID) TC_FN_COUNT } tc_intrinsic;

@@ -22,7 +22,7 @@ typedef struct tc_script {
 } tc_script;
 
 /* `bytes` need not end with a NUL, or outlive the call. NULL on failure.
- * Columns in places count bytes of UTF-8. */
+ * Columns in places count bytes of UTF-8, after any byte-order mark. */
 tc_script *tc_read_script(tc_context *ctx, const char *bytes, size_t length, tc_dialect dialect);
 void tc_script_free(tc_script *script);
 
@@ -33,8 +33,9 @@ typedef struct tc_term_options {
     /* The meaning of a free name, asked once for each name. TC_NONE means that it has none. */
     tc_expr (*resolve)(void *user, tc_ir *ir, tc_symbol name);
     void *user;
-    tc_type literal_type; /* of bare integers; zero means int32 */
-    tc_place place;       /* of the text's first byte; zero means line 1, column 1 */
+    /* If not zero, the type that bare integers must fit; if it is a float type, bare floats too. */
+    tc_type literal_type;
+    tc_place place; /* of the text's first byte; zero means line 1, column 1 */
 } tc_term_options;
 
 /* Reads one expression, and folds nothing but the sign of a literal. Builtins need no `T.`.
