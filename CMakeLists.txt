@@ -80,7 +80,7 @@ target_link_libraries(tircse_core INTERFACE tircse_static GMP::GMP m)
 # The command. With link-time optimisation it compiles the library's sources for itself, so that
 # the installed archive holds plain objects that any linker can use.
 
-add_executable(tircse EXCLUDE_FROM_ALL ${command_sources})
+add_executable(tircse ${command_sources})
 target_include_directories(tircse PRIVATE src include)
 target_compile_definitions(tircse PRIVATE _XOPEN_SOURCE=700)
 target_link_libraries(tircse PRIVATE Threads::Threads GMP::GMP m)

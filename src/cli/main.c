@@ -8,9 +8,6 @@
 
 #include "cli/cli.h"
 
-#pragma weak cli_run
-#pragma weak cli_check
-#pragma weak cli_emit_c
 #pragma weak cli_simplify
 #pragma weak cli_rules
 #pragma weak cli_analyze

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/check.h"
 #include "cli/jobs.h"
 #include "cli/stats.h"
 
@@ -24,7 +24,8 @@ typedef struct request {
     cli_optimizer optimizer;
     tircse_dialect dialect, to_dialect;
     const char *output;
-    bool stats;
+    const char *args_path;
+    bool verify, stats;
     uint64_t threads;
     job *jobs;
     size_t job_count;
@@ -39,7 +40,10 @@ static int optimize(const request *r, job *j, cli_source *source) {
     if (r->stats) cli_print_stats(source, script);
     j->text = tircse_script_print(script, r->to_dialect, &j->length);
     tircse_script_free(script);
-    return j->text ? CLI_OK : cli_context_error(source, j->context);
+    if (!j->text) return cli_context_error(source, j->context);
+    cli_verification claim = {j->text,       j->length,    r->dialect,
+                              r->to_dialect, r->args_path, &r->optimizer.options};
+    return r->verify ? cli_verify(j->context, source, &claim) : CLI_OK;
 }
 
 static void work(void *user, size_t index) {
@@ -166,6 +170,9 @@ int cli_opt(int argc, char **argv) {
         CLI_DIALECT_FLAG(&r.dialect),
         {"to-dialect", 0, "VERSION", cli_set_dialect, &r.to_dialect,
          "write for this TVM (default: the one that was read)"},
+        {"verify", 0, NULL, cli_set_true, &r.verify,
+         "run before and after; write nothing if they differ"},
+        {"args", 0, "FILE", cli_set_text, &r.args_path, "inputs for --verify, as JSON"},
         {"verify-each", 0, NULL, cli_set_true, &r.optimizer.options.verify_each,
          "check types and scopes after every pass"},
         {"stats", 0, NULL, cli_set_true, &r.stats, "report the saving on standard error"},
@@ -175,6 +182,7 @@ int cli_opt(int argc, char **argv) {
     int first =
         cli_parse(&(cli_syntax){"opt FILE... [options]", about, examples, flags}, argc, argv);
     if (first == argc) return cli_usage_error("opt", "name a file, or '-' for standard input");
+    if (r.args_path && !r.verify) return cli_usage_error("opt", "--args is for --verify");
     r.job_count = (size_t)(argc - first);
     return optimize_all(&r, argv + first);
 }
