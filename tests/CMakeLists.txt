@@ -37,3 +37,8 @@ endforeach()
 if(TARGET test_cli)
     add_dependencies(test_cli tircse)
 endif()
+# A sanitizer adds symbols and libraries of its own.
+if(NOT TIRCSE_SANITIZE)
+    add_test(NAME symbols COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-symbols
+             $<TARGET_FILE:tircse_shared> $<TARGET_FILE:tircse_static>)
+endif()

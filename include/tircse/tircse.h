@@ -240,6 +240,8 @@ typedef struct tircse_buffer_info {
     const char *scope;          /* such as "shared" or "local"; NULL means "global" */
 } tircse_buffer_info;
 
+/* Has any variable or buffer of the function had this name? */
+TIRCSE_API bool tircse_name_is_used(const tircse_function *function, const char *name);
 /* Each call makes a new variable. Names need not be unique: printing tells them apart. */
 TIRCSE_API tircse_expr tircse_variable(tircse_function *function, const char *name,
                                        tircse_type type);
@@ -490,6 +492,87 @@ TIRCSE_API const char *tircse_pass_name(size_t pass);
 TIRCSE_API const char *tircse_pass_description(size_t pass);
 /* How many changes the pass has made to the function so far. */
 TIRCSE_API uint64_t tircse_pass_changes(const tircse_function *function, size_t pass);
+
+/* ---- Facts: normal forms, equivalence and bounds ------------------------------------------- */
+
+/* What is known at one place in a function: from shapes, loops, guards, asserts and lets. Answers
+ * are about evaluations there that neither fault nor overflow. It is freed with the function at
+ * the latest, and cannot be used once that has been optimised or added to. */
+typedef struct tircse_facts tircse_facts;
+
+typedef struct tircse_facts_options {
+    size_t size;
+    const tircse_stmt *before; /* the place; NULL means the function's start */
+    bool assume_no_overflow;   /* a normal form may overflow where its term does not */
+    bool equal_only;           /* terms are equivalent only if they are written alike */
+} tircse_facts_options;
+
+/* Takes time in proportion to the statements that lead up to the place. `options` may be NULL. */
+TIRCSE_API tircse_facts *tircse_facts_new(tircse_function *function,
+                                          const tircse_facts_options *options);
+TIRCSE_API void tircse_facts_free(tircse_facts *facts);
+/* Adds a scalar boolean that you know to be true. */
+TIRCSE_API bool tircse_facts_assume(tircse_facts *facts, tircse_expr condition);
+
+/* The same value, by the form that the optimiser would choose there. */
+TIRCSE_API tircse_expr tircse_facts_normalize(tircse_facts *facts, tircse_expr term);
+/* Are they proved to have one value? False may mean that it is not known. A term that has an
+ * effect is equivalent to nothing. */
+TIRCSE_API bool tircse_facts_equivalent(tircse_facts *facts, tircse_expr a, tircse_expr b);
+/* Inclusive bounds on every lane of an integer or boolean term. False without an error if int64
+ * cannot hold them, which can happen for a uint64. */
+TIRCSE_API bool tircse_facts_bounds(tircse_facts *facts, tircse_expr term, int64_t *least,
+                                    int64_t *greatest);
+
+/* ---- Computation tables -------------------------------------------------------------------- */
+
+typedef struct tircse_computation {
+    tircse_expr expr;
+    uint32_t count;
+} tircse_computation;
+
+/* What a node computes and how often, in the order first met. Inside a computation that recurs,
+ * operands count once. Nothing comes from an operand that may not run, from after an early exit,
+ * from inside a kernel or a block, or out of the scope of its variables. */
+typedef struct tircse_table {
+    const tircse_computation *items;
+    size_t count;
+} tircse_table;
+
+/* Two predicates, and the tables made under them, which last as long as it does. It is freed with
+ * the function at the latest, and cannot be used once that has been optimised or added to. */
+typedef struct tircse_query tircse_query;
+
+typedef struct tircse_query_options {
+    size_t size;
+    tircse_predicate eligible;    /* is it to be counted? NULL counts what the optimiser may name */
+    tircse_predicate may_contain; /* are its operands to be searched? NULL means yes */
+    void *user;
+    /* An `if` or a `for` passes up what two of its three parts compute, and a `while` what both of
+     * its parts do. With this, each also passes up all else that it is sure to compute. */
+    bool all_sure;
+} tircse_query_options;
+
+/* `options` may be NULL. */
+TIRCSE_API tircse_query *tircse_query_new(tircse_function *function,
+                                          const tircse_query_options *options);
+TIRCSE_API void tircse_query_free(tircse_query *query);
+
+TIRCSE_API const tircse_table *tircse_table_of_expr(tircse_query *query, tircse_expr expr);
+TIRCSE_API const tircse_table *tircse_table_of_stmt(tircse_query *query, const tircse_stmt *stmt);
+/* Of `first` and all that follows it in its body. NULL is an empty body. */
+TIRCSE_API const tircse_table *tircse_table_of_sequence(tircse_query *query,
+                                                        const tircse_stmt *first);
+/* The union of the tables of the node's operands, and of its body and else arm. */
+TIRCSE_API const tircse_table *tircse_table_of_expr_children(tircse_query *query, tircse_expr expr);
+TIRCSE_API const tircse_table *tircse_table_of_stmt_children(tircse_query *query,
+                                                             const tircse_stmt *stmt);
+/* The eligible terms inside `expr` that have no other between them and it. */
+TIRCSE_API const tircse_table *tircse_table_of_direct_subexpressions(tircse_query *query,
+                                                                     tircse_expr expr);
+/* Sums the counts of terms that have one normal form, under the first of them. */
+TIRCSE_API const tircse_table *
+tircse_table_merge_equivalent(tircse_query *query, const tircse_table *table, tircse_facts *facts);
 
 #ifdef __cplusplus
 }

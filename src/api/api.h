@@ -26,12 +26,13 @@ struct tircse_context {
 struct tircse_function {
     tc_owned owned;
     tc_function *core;
-    tircse_script *script;      /* NULL unless it was parsed, and so is freed with its script */
-    tc_owned *parts;            /* the newest of the objects that are freed with it */
-    uint64_t revision;          /* counts changes to its statements */
+    tircse_script *script; /* NULL unless it was parsed, and so is freed with its script */
+    tc_owned *parts;       /* the newest of the objects that are freed with it */
+    uint64_t revision;     /* counts changes to its statements */
+    bool optimizing;
     bool broken;                /* a pass failed half-way */
     bool edited;                /* since it was last verified */
-    uint32_t users;             /* walks and passes under way, which may be calling the host */
+    uint32_t users;             /* walks and queries that may be calling the host */
     tc_suite *open;             /* where the builder appends; NULL means the body */
     TC_VECTOR(tc_stmt *) shown; /* by id, the statements that the host has handles to */
     tc_statistics statistics;
@@ -53,11 +54,17 @@ tc_function *tc_api_draft(const tircse_function *function);
 tc_function *tc_api_function(const tircse_function *function);
 /* A draft that no walk or pass is using. */
 tc_function *tc_api_editable(tircse_function *function);
+/* A verified function that no pass is working on. */
+tc_function *tc_api_at_rest(const tircse_function *function);
+/* A draft that still has this revision. */
+tc_function *tc_api_unchanged(const tircse_function *function, uint64_t revision);
 /* A draft's expressions, if these are among them. */
 tc_ir *tc_api_expr(const tircse_function *function, tircse_expr expr);
 tc_ir *tc_api_exprs(const tircse_function *function, const tircse_expr *exprs, size_t count);
 tc_variable *tc_api_variable(const tircse_function *function, tircse_expr variable);
 tc_stmt *tc_api_stmt(const tircse_function *function, const tircse_stmt *stmt);
+/* One that no pass has removed. */
+tc_stmt *tc_api_placed_stmt(const tircse_function *function, const tircse_stmt *stmt);
 bool tc_api_check_type(tc_context *ctx, tircse_type type);
 /* Unless `holds`, fails with TC_ERROR_ARGUMENT and this message. */
 static inline bool tc_api_require(tc_context *ctx, bool holds, const char *message) {

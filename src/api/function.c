@@ -21,7 +21,23 @@ tc_function *tc_api_function(const tircse_function *function) {
 
 tc_function *tc_api_editable(tircse_function *function) {
     tc_function *core = tc_api_draft(function);
-    if (!core || !tc_api_require(core->ir.ctx, !function->users, "a hook cannot change statements"))
+    if (!core || !tc_api_require(core->ir.ctx, !function->users && !function->optimizing,
+                                 "a hook cannot change statements"))
+        return NULL;
+    return core;
+}
+
+tc_function *tc_api_at_rest(const tircse_function *function) {
+    tc_function *core = tc_api_function(function);
+    if (!core || !tc_api_require(core->ir.ctx, !function->optimizing, "a pass is at work on it"))
+        return NULL;
+    return core;
+}
+
+tc_function *tc_api_unchanged(const tircse_function *function, uint64_t revision) {
+    tc_function *core = tc_api_draft(function);
+    if (!core || !tc_api_require(core->ir.ctx, function->revision == revision,
+                                 "the function has changed since this was made"))
         return NULL;
     return core;
 }

@@ -43,6 +43,16 @@ tc_stmt *tc_api_stmt(const tircse_function *function, const tircse_stmt *stmt) {
     return function->shown.items[ours->id];
 }
 
+tc_stmt *tc_api_placed_stmt(const tircse_function *function, const tircse_stmt *stmt) {
+    tc_stmt *core = tc_api_stmt(function, stmt);
+    if (!core) return NULL;
+    const tc_stmt *outermost = core;
+    while (outermost->parent && tc_enclosing(outermost)) outermost = tc_enclosing(outermost);
+    bool placed = outermost->parent == &function->core->body;
+    return tc_api_require(function->core->ir.ctx, placed, "a pass removed this statement") ? core
+                                                                                           : NULL;
+}
+
 /* Building */
 
 static bool needs_key(const tircse_stmt_info *info) {

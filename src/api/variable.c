@@ -99,3 +99,12 @@ tircse_expr tircse_find_variable(const tircse_function *function, uint64_t id) {
         if (ir->variables.items[i].host_id == id) return ir->variables.items[i].expr;
     return TC_NONE;
 }
+
+bool tircse_name_is_used(const tircse_function *function, const char *name) {
+    const tc_ir *ir = tc_api_exprs(function, NULL, 0);
+    if (!ir || !check_name(ir->ctx, name)) return false;
+    tc_symbol symbol = tc_symbol_find(&ir->symbols, name, strlen(name));
+    for (uint32_t i = 0; symbol && i < ir->variables.count; i++)
+        if (ir->variables.items[i].name == symbol) return true;
+    return false;
+}
