@@ -2,7 +2,7 @@ from tvm.script import tirx as T
 
 
 # A 3 x 3 convolution with zero padding, from 8 channels of 28 x 28 to 16, with flat indices.
-@T.prim_func
+@T.prim_func(s_tir=True)
 def conv2d(X: T.Buffer((6272,), "float32"), W: T.Buffer((1152,), "float32"), Y: T.Buffer((12544,), "float32")):
     T.func_attr({"tirx.noalias": True})
     for f, y, x in T.grid(16, 28, 28):
