@@ -37,7 +37,6 @@ typedef struct expr_note {
     uint32_t epoch;    /* while the writer's epoch is this, or always if it is zero */
     tircse_expr value; /* of a let's variable that has been written */
     bool is_ticket;    /* a variable that only tells which TVM node its call stands for */
-    bool is_launched;  /* a variable that a launch binds in TVM, whatever tircse has made of it */
 } expr_note;
 
 enum { MAX_STMT_OPERANDS = 3 };
@@ -124,6 +123,7 @@ object *new_node(bridge *b, node_kind kind, object *span);
 object *copy_node(bridge *b, object *node);
 /* These set a field of a node that was just made, if it has the field. */
 void set_child(const bridge *b, object *node, field f, object *child);
+void set_any(const bridge *b, object *node, field f, TVMFFIAny value);
 void set_text(bridge *b, object *node, field f, const char *text);
 void set_type(bridge *b, object *node, tircse_type type);
 

@@ -68,6 +68,7 @@ typedef TVMFFIObject object;
     X(ATTRIBUTES, "DictAttrs")   \
     X(OP, "Op")                  \
     X(ITER_VAR, "IterVar")       \
+    X(RANGE, "Range")            \
     X(BUFFER, "Buffer")          \
     X(BUFFER_TYPE, "BufferType") \
     X(TILE_LAYOUT, "TileLayout") \
@@ -91,6 +92,7 @@ typedef TVMFFIObject object;
     X(CONDITION, "condition")            \
     X(DATA, "data")                      \
     X(DICT, "__dict__")                  \
+    X(DOMAIN, "dom")                     \
     X(DTYPE, "dtype")                    \
     X(ELSE, "else_case")                 \
     X(EXTENT, "extent")                  \

@@ -116,12 +116,18 @@ void set_child(const bridge *b, object *node, field f, object *child) {
     *slot = child;
 }
 
-void set_text(bridge *b, object *node, field f, const char *text) {
-    TVMFFIAny *slot = field_of(b->layout, node, f), string = {0};
+void set_any(const bridge *b, object *node, field f, TVMFFIAny value) {
+    TVMFFIAny *slot = field_of(b->layout, node, f);
     if (!slot) return;
-    b->raised |= TVMFFIStringFromByteArray(&(TVMFFIByteArray){text, strlen(text)}, &string) != 0;
-    TVMFFIObjectDecRef(object_in(slot));
-    *slot = string;
+    if (object_in(&value)) TVMFFIObjectIncRef(value.v_obj);
+    if (object_in(slot)) TVMFFIObjectDecRef(slot->v_obj);
+    *slot = value;
+}
+
+void set_text(bridge *b, object *node, field f, const char *text) {
+    TVMFFIAny string = {0};
+    int status = TVMFFIStringFromByteArray(&(TVMFFIByteArray){text, strlen(text)}, &string);
+    set_any(b, node, f, adopt(b, status, &string));
 }
 
 uint64_t hash_description(const bridge *b, tircse_expr buffer) {

@@ -62,8 +62,8 @@ static object *write_int(writer *w, tircse_expr e) {
     void *slot = field_of(w->layout, node, FIELD_VALUE);
     if (slot && w->layout->nodes[NODE_INT].sizes[FIELD_VALUE] == sizeof value)
         *(int64_t *)slot = value;
-    else if (slot)
-        *(TVMFFIAny *)slot = (TVMFFIAny){.type_index = kTVMFFIInt, .v_int64 = value};
+    else
+        set_any(w->bridge, node, FIELD_VALUE, (TVMFFIAny){kTVMFFIInt, .v_int64 = value});
     return node;
 }
 

@@ -11,10 +11,13 @@ typedef struct draft {
 
 static object *write_suite(writer *w, tircse_stmt *first, object *original);
 
-static void set(writer *w, draft *d, field f, object *child) {
-    if (child_of(w->layout, d->node, f) == child) return;
+static object *own_node(writer *w, draft *d) {
     if (d->node && d->node == d->source.node) d->node = copy_node(w->bridge, d->node);
-    set_child(w->bridge, d->node, f, child);
+    return d->node;
+}
+
+static void set(writer *w, draft *d, field f, object *child) {
+    if (child_of(w->layout, d->node, f) != child) set_child(w->bridge, own_node(w, d), f, child);
 }
 
 static bool is_changed(const draft *d, size_t operand) {
@@ -27,10 +30,6 @@ static void set_operand(writer *w, draft *d, field f, size_t operand) {
 
 static void set_body(writer *w, draft *d, field f, tircse_stmt *first) {
     set(w, d, f, write_suite(w, first, child_of(w->layout, d->source.node, f)));
-}
-
-static void push_stmt(writer *w, object *node) {
-    PUSH(w->bridge, &w->bridge->items, any_of(node));
 }
 
 /* Each kind */
@@ -70,28 +69,27 @@ static void write_for(writer *w, draft *d) {
     set_body(w, d, FIELD_BODY, tircse_stmt_body(f, d->stmt));
 }
 
-static object *finish_suite(writer *w, tircse_stmt *first, object *original, size_t mark);
-
-/* TVM knows a thread by the identity of its variable, so a launch keeps the one that it had. If a
- * pass has given it a narrower one, the body starts by binding that. */
-static void write_launch(writer *w, draft *d) {
+/* A thread's IterVar, for the narrower variable that a pass has given the launch. */
+static object *retype_axis(writer *w, const draft *d, object *original) {
     bridge *b = w->bridge;
-    tircse_function *f = w->function;
-    size_t mark = b->items.count;
-    if (d->info.variable == d->source.variable) {
-        set_operand(w, d, FIELD_VALUE, 0);
-    } else {
-        tircse_expr cast =
-            tircse_cast(f, tircse_expr_type(f, d->info.variable), d->source.variable);
-        object *let = new_node(b, NODE_BIND, w->span);
-        set_child(b, let, FIELD_VALUE, write_expr(w, cast));
-        set_child(b, let, FIELD_VAR, write_binding(w, d->info.variable, 0));
-        note_of(b, d->source.variable)->is_launched = true;
-        push_stmt(w, let);
-    }
+    object *axis = copy_node(b, original), *domain = new_node(b, NODE_RANGE, NULL);
+    tircse_expr zero = tircse_int(w->function, tircse_expr_type(w->function, d->info.variable), 0);
+    set_child(b, domain, FIELD_MIN, write_expr(w, zero));
+    set_child(b, domain, FIELD_EXTENT, write_expr(w, d->info.operands[0]));
+    set_child(b, axis, FIELD_DOMAIN, domain);
+    set_child(b, axis, FIELD_VAR, write_binding(w, d->info.variable, 0));
+    return axis;
+}
+
+static void write_launch(writer *w, draft *d) {
+    set_operand(w, d, FIELD_VALUE, 0);
     w->launches++;
-    object *original = child_of(w->layout, d->node, FIELD_BODY);
-    set(w, d, FIELD_BODY, finish_suite(w, tircse_stmt_body(f, d->stmt), original, mark));
+    if (d->info.variable != d->source.variable) {
+        object *axis =
+            retype_axis(w, d, object_in(field_of(w->layout, d->source.node, FIELD_NODE)));
+        set_any(w->bridge, own_node(w, d), FIELD_NODE, any_of(axis));
+    }
+    set_body(w, d, FIELD_BODY, tircse_stmt_body(w->function, d->stmt));
     w->launches--;
 }
 
@@ -155,22 +153,17 @@ static const stmt_source *source_of(const writer *w, uint64_t host_id) {
     return host_id ? &w->bridge->sources.items[host_id - 1] : NULL;
 }
 
-/* Does it exist in tircse alone? */
-static bool is_implicit(writer *w, const tircse_stmt_info *info) {
-    return (info->kind == TIRCSE_STMT_VIEW && !info->host_id) ||
-           (info->kind == TIRCSE_STMT_LET && note_of(w->bridge, info->variable)->is_launched);
-}
-
 static void write_stmt(writer *w, tircse_stmt *stmt) {
     draft d = {.stmt = stmt, .info.size = sizeof d.info};
-    if (!tircse_stmt_describe(w->function, stmt, &d.info) || is_implicit(w, &d.info)) return;
+    if (!tircse_stmt_describe(w->function, stmt, &d.info)) return;
+    if (d.info.kind == TIRCSE_STMT_VIEW && !d.info.host_id) return; /* TVM left it undeclared */
     const stmt_source *source = source_of(w, d.info.host_id);
     if (source) w->span = child_of(w->layout, source->node, FIELD_SPAN);
     if (source && source->kind == d.info.kind) d.source = *source;
     d.node = d.source.node ? d.source.node : new_node(w->bridge, kind_of_new(d.info.kind), w->span);
     if (d.info.detail != d.source.detail) decline(w->bridge, "an annotation would have to change");
     if (d.node) write_fields(w, &d);
-    push_stmt(w, d.node);
+    PUSH(w->bridge, &w->bridge->items, any_of(d.node));
 }
 
 static object *write_nothing(writer *w) {
@@ -202,8 +195,9 @@ static object *pop_sequence(writer *w, size_t mark, object *original) {
     return node;
 }
 
-static object *finish_suite(writer *w, tircse_stmt *first, object *original, size_t mark) {
+static object *write_suite(writer *w, tircse_stmt *first, object *original) {
     bridge *b = w->bridge;
+    size_t mark = b->items.count;
     if (original) w->span = child_of(w->layout, original, FIELD_SPAN);
     if (descend(b)) {
         for (tircse_stmt *s = first; s && !has_failed(b); s = tircse_stmt_next(w->function, s))
@@ -211,10 +205,6 @@ static object *finish_suite(writer *w, tircse_stmt *first, object *original, siz
         b->depth--;
     }
     return pop_sequence(w, mark, original);
-}
-
-static object *write_suite(writer *w, tircse_stmt *first, object *original) {
-    return finish_suite(w, first, original, w->bridge->items.count);
 }
 
 object *write_function(bridge *b, object *function, bool shows_alignment) {
