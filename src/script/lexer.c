@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 
-enum { TAB_COLUMNS = 8, LONGEST_KEYWORD = 8 };
+enum { TAB_COLUMNS = 8, LONGEST_KEYWORD = 8, SMALL_DIGITS = 9 };
 
 #define KEYWORD_ROW(id, spelling) {spelling, sizeof(spelling) - 1},
 static const struct {
@@ -65,7 +65,7 @@ static const char *collect_comment(tc_lexer *lexer, const char *at) {
     return end;
 }
 
-static const char *skip_blanks(tc_lexer *lexer, const char *at) {
+static __attribute__((noinline)) const char *skip_blanks(tc_lexer *lexer, const char *at) {
     for (;;) {
         if (*at == ' ' || *at == '\t' || *at == '\f') {
             at++;
@@ -84,7 +84,7 @@ static const char *skip_blanks(tc_lexer *lexer, const char *at) {
     }
 }
 
-static int scan_string(tc_lexer *lexer, const char *at) {
+static __attribute__((noinline)) int scan_string(tc_lexer *lexer, const char *at) {
     char quote = *at;
     bool triple = at[1] == quote && at[2] == quote;
     at += triple ? 3 : 1;
@@ -99,13 +99,11 @@ static int scan_string(tc_lexer *lexer, const char *at) {
     return TC_TOKEN_STRING;
 }
 
-static int scan_word(tc_lexer *lexer, const char *start) {
-    const char *at = start + 1;
-    while (tc_is_name_char(*at)) at++;
-    size_t length = (size_t)(at - start);
-    if ((*at == '"' || *at == '\'') && length <= 2 && strspn(start, "bfruBFRU") == length)
-        return scan_string(lexer, at);
-    lexer->at = at;
+static __attribute__((noinline)) int classify_word(tc_lexer *lexer, const char *start,
+                                                   size_t length) {
+    if ((*lexer->at == '"' || *lexer->at == '\'') && length <= 2 &&
+        strspn(start, "bfruBFRU") == length)
+        return scan_string(lexer, lexer->at);
     int kind = kind_of_word(start, length);
     if (kind == TC_TOKEN_NAME)
         lexer->token.symbol = tc_symbol_intern(lexer->ctx, lexer->symbols, start, length);
@@ -114,11 +112,35 @@ static int scan_word(tc_lexer *lexer, const char *start) {
     return kind;
 }
 
+/* A function uses few names, many times each. */
+static __attribute__((noinline)) int scan_word(tc_lexer *lexer, const char *start) {
+    const char *at = start;
+    uint32_t hash = 0;
+    do hash = hash * 33 + (unsigned char)*at++;
+    while (tc_is_name_char(*at));
+    size_t length = (size_t)(at - start);
+    lexer->at = at;
+    if (!lexer->recent || *at == '"' || *at == '\'') return classify_word(lexer, start, length);
+    tc_symbol *recent = &lexer->recent[hash % TC_RECENT_NAMES];
+    lexer->token.symbol = *recent;
+    if (tc_symbol_length(lexer->symbols, *recent) == length &&
+        memcmp(tc_symbol_text(lexer->symbols, *recent), start, length) == 0)
+        return TC_TOKEN_NAME;
+    int kind = classify_word(lexer, start, length);
+    *recent = lexer->token.symbol;
+    return kind;
+}
+
 /* This takes all that could belong to a number; whoever wants its value checks it. */
-static int scan_number(tc_lexer *lexer, const char *at) {
-    bool hex = at[0] == '0' && (at[1] | ' ') == 'x';
-    for (at++; tc_is_name_char(*at) || *at == '.'; at++)
-        if (!hex && (*at | ' ') == 'e' && (at[1] == '-' || at[1] == '+')) at++;
+static int scan_number(tc_lexer *lexer, const char *start) {
+    const char *at = start;
+    uint32_t value = 0;
+    while (tc_is_digit(*at)) value = value * 10 + (uint32_t)(*at++ - '0');
+    lexer->token.small = at - start > SMALL_DIGITS ? TC_NOT_SMALL : value;
+    for (; tc_is_name_char(*at) || *at == '.'; at++) {
+        lexer->token.small = TC_NOT_SMALL;
+        if ((*at | ' ') == 'e' && (at[1] == '-' || at[1] == '+') && (start[1] | ' ') != 'x') at++;
+    }
     lexer->at = at;
     return TC_TOKEN_NUMBER;
 }

@@ -46,10 +46,15 @@ enum {
     TC_KEYWORDS(TC_KEYWORD_ID)
 };
 
+enum { TC_NOT_SMALL = INT32_MAX, TC_RECENT_NAMES = 256 };
+
 typedef struct tc_token {
     int kind;
-    tc_op op;         /* TC_OP_NONE unless it is a binary operator, `and` and `or` included */
-    tc_symbol symbol; /* of a name */
+    tc_op op; /* TC_OP_NONE unless it is a binary operator, `and` and `or` included */
+    union {
+        tc_symbol symbol; /* of a name */
+        uint32_t small; /* a number's value, or TC_NOT_SMALL unless it is a short decimal integer */
+    };
     tc_place place;
     const char *start; /* it ends at the lexer's `at` */
 } tc_token;
@@ -57,6 +62,7 @@ typedef struct tc_token {
 typedef struct tc_lexer {
     tc_context *ctx;
     tc_symbols *symbols;
+    tc_symbol *recent; /* a cache of TC_RECENT_NAMES of those, or NULL */
     const char *at, *end, *line_start;
     uint32_t line;
     uint32_t depth;  /* of the brackets that are open, the token's own included */
@@ -118,9 +124,14 @@ static inline uint32_t tc_digit_value(char c) {
     return (c | ' ') >= 'a' && (c | ' ') <= 'f' ? (uint32_t)((c | ' ') - 'a' + 10) : UINT32_MAX;
 }
 
+/* Any byte above ASCII is taken to be part of a letter. */
 static inline bool tc_is_name_char(char c) {
-    return (unsigned char)((c | ' ') - 'a') < 26 || tc_is_digit(c) || c == '_' ||
-           (unsigned char)c >= 0x80;
+    __extension__ static const bool table[256] = {['0' ... '9'] = true,
+                                                  ['A' ... 'Z'] = true,
+                                                  ['_'] = true,
+                                                  ['a' ... 'z'] = true,
+                                                  [0x80 ... 0xff] = true};
+    return table[(unsigned char)c];
 }
 
 static inline const char *tc_line_end(const char *at) {

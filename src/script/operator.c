@@ -95,7 +95,8 @@ tc_expr tc_promoted(tc_reader *r, tc_op op, tc_value a, tc_value b) {
     return combine(r, op, a, b, false);
 }
 
-tc_value tc_operate(tc_reader *r, tc_op op, tc_value a, tc_value b) {
+static __attribute__((noinline)) tc_value operate_in_general(tc_reader *r, tc_op op, tc_value a,
+                                                             tc_value b) {
     if (tc_is_bare(a) && tc_is_bare(b) && !r->term) return apply_to_bare(r, op, a, b);
     if (op == TC_OP_ADD && tc_is_sequence(a) && a.kind == b.kind) return join_sequences(r, a, b);
     if (a.kind == TC_VALUE_STRING && b.kind == a.kind && (op == TC_OP_EQ || op == TC_OP_NE))
@@ -106,6 +107,30 @@ tc_value tc_operate(tc_reader *r, tc_op op, tc_value a, tc_value b) {
         a.low == (op == TC_OP_OR))
         return a;
     return tc_expr_value(combine(r, op, a, b, true));
+}
+
+static tc_expr index_constant(tc_reader *r, tc_type type, uint64_t value) {
+    tc_expr *recent = &r->constants[(value + (value >> 7) + (type == TC_INT64) * 64U) %
+                                    TC_COUNT_OF(r->constants)];
+    if (tc_type_of(r->ir, *recent) != type || (uint64_t)tc_int_value(r->ir, *recent) != value)
+        *recent = tc_int(r->ir, type, (int64_t)value);
+    return *recent;
+}
+
+/* Most of a kernel is index arithmetic, which needs no conversion and has nothing to fold. */
+tc_value tc_operate(tc_reader *r, tc_op op, tc_value a, tc_value b) {
+    tc_ir *ir = r->ir;
+    if (a.kind != TC_VALUE_EXPR || op > TC_OP_FLOORMOD || r->term)
+        return operate_in_general(r, op, a, b);
+    tc_type type = tc_type_of(ir, a.expr);
+    tc_expr operands[] = {a.expr, b.expr};
+    if (!tc_is_index_type(type) || tc_is_int(ir, a.expr)) return operate_in_general(r, op, a, b);
+    if (b.kind == TC_VALUE_INT && b.high == 0 && b.low > 1 && b.low <= INT32_MAX)
+        operands[1] = index_constant(r, type, b.low);
+    else if (b.kind != TC_VALUE_EXPR || tc_type_of(ir, b.expr) != type ||
+             (tc_is_int(ir, b.expr) && tc_int_value(ir, b.expr) <= 1))
+        return operate_in_general(r, op, a, b);
+    return tc_expr_value(tc_make(ir, op, type, 0, operands, 2));
 }
 
 static tc_value apply_unary_to_bare(tc_reader *r, tc_op op, tc_value a) {

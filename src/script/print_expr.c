@@ -10,7 +10,33 @@
 
 enum { MAX_NESTING = 8 * TC_MAX_BRACKET_DEPTH };
 
-static void put_above(tc_printer *p, tc_expr e, tc_precedence floor);
+static void put_afresh(tc_printer *p, tc_expr e, tc_precedence floor);
+
+/* An expression reads the same wherever it stands, so text that has been printed is copied. */
+
+static inline const tc_span *span_of(const tc_printer *p, tc_expr e) {
+    if (e >= p->span_count || p->renames > 0 || p->spans[e].start <= p->stale) return NULL;
+    return &p->spans[e];
+}
+
+static inline void remember(tc_printer *p, tc_expr e, uint32_t start, tc_precedence precedence) {
+    uint32_t length = p->out->count - start;
+    if (e < p->span_count && p->renames == 0 && !tc_has(p->ir, e, TC_HAS_LET) &&
+        length <= UINT16_MAX)
+        p->spans[e] = (tc_span){start, (uint16_t)length, (uint16_t)precedence};
+}
+
+/* Brackets it unless it binds more tightly than `floor`. */
+static inline void put_above(tc_printer *p, tc_expr e, tc_precedence floor) {
+    const tc_span *span = span_of(p, e);
+    tc_text *out = p->out;
+    if (!span || span->precedence <= floor) {
+        put_afresh(p, e, floor);
+    } else if (TC_RESERVE(p->ctx, out, span->length)) {
+        memcpy(out->items + out->count, out->items + span->start, span->length);
+        out->count += span->length;
+    }
+}
 
 void tc_put_expr(tc_printer *p, tc_expr e) {
     put_above(p, e, TC_BINDS_NOTHING);
@@ -115,9 +141,12 @@ static tc_precedence infix_precedence(const tc_printer *p, tc_expr e) {
 }
 
 static void put_operator(tc_printer *p, tc_op op) {
-    tc_write_char(p->out, ' ');
-    for (const char *c = tc_ops[op].symbol; *c; c++) tc_write_char(p->out, *c);
-    tc_write_char(p->out, ' ');
+    if (!TC_RESERVE(p->ctx, p->out, sizeof " and ")) return;
+    char *at = p->out->items + p->out->count;
+    *at++ = ' ';
+    for (const char *c = tc_ops[op].symbol; *c; c++) *at++ = *c;
+    *at++ = ' ';
+    p->out->count = (uint32_t)(at - p->out->items);
 }
 
 /* Comparisons do not group to the left: in Python they would chain. */
@@ -132,13 +161,16 @@ static void put_chain(tc_printer *p, tc_expr e, tc_precedence precedence) {
         if (!TC_PUSH(p->ctx, &p->spine, e)) return;
         floor = left_floor(precedence);
         e = tc_operand(p->ir, e, 0);
-        precedence = infix_precedence(p, e);
+        precedence = span_of(p, e) ? TC_BINDS_NOTHING : infix_precedence(p, e);
     } while (precedence > floor);
+    uint32_t start = p->out->count;
     put_above(p, e, floor);
     while (p->spine.count > first) {
         e = TC_POP(&p->spine);
         put_operator(p, tc_op_of(p->ir, e));
-        put_above(p, tc_operand(p->ir, e, 1), tc_precedence_of(tc_op_of(p->ir, e)));
+        precedence = tc_precedence_of(tc_op_of(p->ir, e));
+        put_above(p, tc_operand(p->ir, e, 1), precedence);
+        remember(p, e, start, precedence);
     }
 }
 
@@ -364,11 +396,14 @@ static void declare_above(tc_printer *p, tc_expr variable) {
     tc_text *out = p->out;
     tc_choose_name(p, variable);
     tc_scope_name(p, variable);
+    uint32_t spans = p->span_count;
+    p->span_count = 0;
     p->out = &p->pending;
     tc_put_indent(p);
     tc_put_declaration(p, variable);
     tc_put(p, p->newline);
     p->out = out;
+    p->span_count = spans;
 }
 
 static void put_let(tc_printer *p, const tc_expr *operands) {
@@ -458,8 +493,7 @@ static void put_node(tc_printer *p, tc_expr e, tc_precedence precedence) {
     }
 }
 
-/* Brackets it unless it binds more tightly than `floor`. */
-static void put_above(tc_printer *p, tc_expr e, tc_precedence floor) {
+static void put_afresh(tc_printer *p, tc_expr e, tc_precedence floor) {
     if (p->nesting >= MAX_NESTING)
         tc_fail(p->ctx, TC_ERROR_LIMIT, "an expression is nested too deeply for Python to read");
     if (tc_failed(p->ctx)) return;
@@ -468,10 +502,14 @@ static void put_above(tc_printer *p, tc_expr e, tc_precedence floor) {
     tc_precedence precedence = infix ? infix : prefix_precedence(p, e);
     p->nesting++;
     if (precedence <= floor) tc_write_char(p->out, '(');
-    if (infix)
+    uint32_t start = p->out->count;
+    if (span_of(p, e))
+        put_above(p, e, TC_BINDS_NOTHING);
+    else if (infix)
         put_chain(p, e, infix);
     else
         put_node(p, e, precedence);
+    remember(p, e, start, precedence);
     if (precedence <= floor) tc_write_char(p->out, ')');
     p->nesting--;
 }

@@ -214,6 +214,7 @@ static bool finish(tc_printer *p) {
     TC_RELEASE(p->ctx, &p->variables);
     TC_RELEASE(p->ctx, &p->scope);
     TC_RELEASE(p->ctx, &p->handles);
+    tc_free(p->ctx, p->spans);
     TC_RELEASE(p->ctx, &p->spine);
     TC_RELEASE(p->ctx, &p->suites);
     TC_RELEASE(p->ctx, &p->chains);
@@ -248,10 +249,12 @@ static bool print_function(tc_function *function, tc_dialect dialect, bool in_fi
     if (heading->crlf) p.newline = "\r\n";
     if (in_file) p.margin = tc_text_of(ir, heading->margin);
     ir->ctx->place = function->place;
+    p.spans = tc_allocate(p.ctx, ir->nodes.count, sizeof *p.spans);
+    if (p.spans) p.span_count = ir->nodes.count;
     name_signature(&p);
     if (p.keeps_heading)
         put_written(&p, heading->text);
-    else
+    else if (!tc_failed(p.ctx))
         put_signature(&p);
     tc_put(&p, p.newline);
     tc_put_body(&p);

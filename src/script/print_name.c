@@ -67,6 +67,7 @@ void tc_choose_name(tc_printer *p, tc_expr variable) {
     tc_symbol name = v->name ? tc_claim_name(p, tc_text_of(p->ir, v->name),
                                              tc_symbol_length(&p->ir->symbols, v->name), priority)
                              : numbered(p, "cse", "_v", &p->temporaries);
+    if (tc_printed(p, variable)->label) p->stale = p->out->count;
     tc_printed(p, variable)->label = name;
     label_of(p, name)->holder = variable;
     label_of(p, name)->visible = true;

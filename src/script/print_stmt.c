@@ -26,6 +26,7 @@ static void insert_pending(tc_printer *p, uint32_t first, uint32_t offset) {
     memcpy(at, p->pending.items + first, length);
     p->out->count += length;
     p->line += length;
+    p->stale = p->out->count;
 }
 
 /* A comment from a host may hold anything, so each of its lines is made sure to be one. */

@@ -18,6 +18,12 @@ typedef struct tc_printed_variable {
     const tc_stmt *range; /* the loop or axis that binds it */
 } tc_printed_variable;
 
+/* Where an expression was last printed, without any brackets around it. */
+typedef struct tc_span {
+    uint32_t start;
+    uint16_t length, precedence;
+} tc_span;
+
 typedef struct tc_open_suite {
     uint32_t scope; /* how many names were visible outside it */
     uint32_t lines; /* of code, before it */
@@ -49,6 +55,9 @@ typedef struct tc_printer {
     bool keeps_heading; /* the decorators and the signature are printed as they were written */
     tc_text scratch;
 
+    tc_span *spans; /* by expression */
+    uint32_t span_count;
+    uint32_t stale;   /* text up to here has moved, or has a name that has changed */
     tc_exprs spine;   /* operators whose left side is being printed */
     uint32_t renames; /* while positive, strings in TIR's namespace follow the dialect */
     uint32_t nesting; /* of the expression printer's calls */

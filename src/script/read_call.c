@@ -15,7 +15,8 @@ static parameter find_parameter(const char *list, const char *name, int position
     for (; *list; found.slot++) {
         found.carried = *list == '~';
         list += found.carried;
-        size_t length = strcspn(list, " ");
+        size_t length = 0;
+        while (list[length] > ' ') length++;
         bool matches = name ? strncmp(name, list, length) == 0 && !name[length]
                             : length > 0 && found.slot == position;
         if (matches || (name && length == 0)) {

@@ -6,9 +6,21 @@
 #include "script/reader.h"
 
 /* Each bracket may also hold a sign or a conditional. */
-enum { MAX_NESTING = 3 * TC_MAX_BRACKET_DEPTH, WORD_DIGITS = 18 };
+enum { MAX_NESTING = 3 * TC_MAX_BRACKET_DEPTH };
 
-static tc_value read_above(tc_reader *r, tc_precedence floor);
+static inline tc_value read_above(tc_reader *r, tc_precedence floor);
+
+static bool nest(tc_reader *r) {
+    return ++r->nesting <= MAX_NESTING ||
+           tc_fail_at(r->ctx, TC_ERROR_LIMIT, r->lexer.token.place,
+                      "an expression is nested more than %d deep", MAX_NESTING);
+}
+
+static tc_value read_nested(tc_reader *r, tc_precedence floor) {
+    tc_value v = nest(r) ? read_above(r, floor) : TC_ABSENT;
+    r->nesting--;
+    return v;
+}
 
 /* Literals */
 
@@ -49,12 +61,9 @@ static tc_value parse_number(tc_reader *r) {
     return (tc_value){TC_VALUE_FLOAT, .real = real};
 }
 
-static tc_value read_number(tc_reader *r) {
-    tc_value v = {.kind = TC_VALUE_INT};
-    const char *at = r->lexer.token.start;
-    if (tc_token_length(&r->lexer) <= WORD_DIGITS)
-        while (tc_is_digit(*at)) v.low = v.low * 10 + (uint64_t)(*at++ - '0');
-    if (at != r->lexer.at) v = parse_number(r);
+static inline tc_value read_number(tc_reader *r) {
+    uint32_t small = r->lexer.token.small;
+    tc_value v = small == TC_NOT_SMALL ? parse_number(r) : (tc_value){TC_VALUE_INT, .low = small};
     tc_advance(r);
     return v;
 }
@@ -109,7 +118,7 @@ static tc_value read_sequence(tc_reader *r, tc_value_kind kind, int closer) {
 
 /* Operands */
 
-static tc_value read_name(tc_reader *r) {
+static inline tc_value read_name(tc_reader *r) {
     if (!tc_binding_of(r, r->lexer.token.symbol)) return tc_read_global(r);
     tc_value v = tc_lookup(r, r->lexer.token.symbol);
     tc_advance(r);
@@ -122,10 +131,8 @@ static tc_value take_constant(tc_reader *r, tc_value v) {
     return v;
 }
 
-static tc_value read_atom(tc_reader *r) {
+static tc_value read_other_atom(tc_reader *r) {
     switch (r->lexer.token.kind) {
-    case TC_TOKEN_NAME: return read_name(r);
-    case TC_TOKEN_NUMBER: return read_number(r);
     case TC_TOKEN_STRING: return read_strings(r);
     case TC_TOKEN_TRUE: return take_constant(r, tc_bool_value(true));
     case TC_TOKEN_FALSE: return take_constant(r, tc_bool_value(false));
@@ -146,20 +153,30 @@ static tc_value read_call_of(tc_reader *r, tc_value callee) {
     return TC_ABSENT;
 }
 
-static tc_value read_primary(tc_reader *r) {
-    tc_place place = r->lexer.token.place;
-    tc_value v = read_atom(r);
-    while (!tc_failed(r->ctx) && (tc_at(r, '[') || tc_at(r, '.') || tc_at(r, '('))) {
+static inline bool suffix_follows(const tc_reader *r) {
+    return tc_at(r, '[') || tc_at(r, '.') || tc_at(r, '(') || tc_at(r, TC_TOKEN_POWER);
+}
+
+/* Reads on from an atom that started at `place`. */
+static tc_value read_suffixes(tc_reader *r, tc_value v, tc_place place) {
+    while (!tc_failed(r->ctx) && suffix_follows(r) && !tc_at(r, TC_TOKEN_POWER)) {
         r->ctx->place = place;
         v = tc_at(r, '[')   ? tc_read_subscript(r, v)
             : tc_at(r, '.') ? tc_read_attribute(r, v)
                             : read_call_of(r, v);
     }
-    if (!tc_at(r, TC_TOKEN_POWER)) return v;
-    tc_advance(r);
-    tc_value exponent = read_above(r, TC_BINDS_PRODUCT);
+    if (!tc_accept(r, TC_TOKEN_POWER)) return v;
+    tc_value exponent = read_nested(r, TC_BINDS_PRODUCT);
     r->ctx->place = place;
     return tc_operate_power(r, v, exponent);
+}
+
+static inline tc_value read_primary(tc_reader *r) {
+    tc_place place = r->lexer.token.place;
+    tc_value v = tc_at(r, TC_TOKEN_NAME)     ? read_name(r)
+                 : tc_at(r, TC_TOKEN_NUMBER) ? read_number(r)
+                                             : read_other_atom(r);
+    return suffix_follows(r) ? read_suffixes(r, v, place) : v;
 }
 
 static tc_value read_signed(tc_reader *r, tc_precedence floor) {
@@ -171,24 +188,18 @@ static tc_value read_signed(tc_reader *r, tc_precedence floor) {
     if (!sign && op != TC_OP_BIT_NOT && (op != TC_OP_NOT || floor >= TC_BINDS_NOT))
         return read_primary(r);
     tc_advance(r);
-    tc_value operand = read_above(r, op == TC_OP_NOT ? TC_BINDS_AND : TC_BINDS_PRODUCT);
+    tc_value operand = read_nested(r, op == TC_OP_NOT ? TC_BINDS_AND : TC_BINDS_PRODUCT);
     r->ctx->place = token.place;
     return op == TC_OP_ADD ? operand : tc_operate_unary(r, op, operand);
 }
 
 /* Operators */
 
-static bool nest(tc_reader *r) {
-    return ++r->nesting <= MAX_NESTING ||
-           tc_fail_at(r->ctx, TC_ERROR_LIMIT, r->lexer.token.place,
-                      "an expression is nested more than %d deep", MAX_NESTING);
-}
-
 static tc_precedence next_precedence(const tc_reader *r) {
     return tc_at(r, TC_TOKEN_AUGMENTED) ? TC_BINDS_NOTHING : tc_precedence_of(r->lexer.token.op);
 }
 
-static tc_value read_right_side(tc_reader *r, tc_value left, tc_value *right) {
+static inline tc_value read_right_side(tc_reader *r, tc_value left, tc_value *right) {
     tc_token token = r->lexer.token;
     tc_advance(r);
     *right = read_above(r, tc_precedence_of(token.op));
@@ -212,15 +223,22 @@ static tc_value read_comparisons(tc_reader *r, tc_value left) {
     return all;
 }
 
-/* An expression whose operators all bind more tightly than `floor`. */
-static tc_value read_above(tc_reader *r, tc_precedence floor) {
-    tc_value v = nest(r) ? read_signed(r, floor) : TC_ABSENT;
+static __attribute__((noinline)) tc_value read_operators(tc_reader *r, tc_value v,
+                                                         tc_precedence floor) {
     tc_value right;
-    while (next_precedence(r) > floor && !tc_failed(r->ctx))
+    for (nest(r); next_precedence(r) > floor && !tc_failed(r->ctx);)
         v = next_precedence(r) == TC_BINDS_COMPARISON ? read_comparisons(r, v)
                                                       : read_right_side(r, v, &right);
     r->nesting--;
     return v;
+}
+
+/* An expression whose operators all bind more tightly than `floor`. */
+static inline __attribute__((always_inline)) tc_value read_above(tc_reader *r,
+                                                                 tc_precedence floor) {
+    bool plain = tc_at(r, TC_TOKEN_NAME) || tc_at(r, TC_TOKEN_NUMBER);
+    tc_value v = plain ? read_primary(r) : read_signed(r, floor);
+    return next_precedence(r) > floor ? read_operators(r, v, floor) : v;
 }
 
 /* After a term, an `if` with no `else` belongs to the caller. */
@@ -241,7 +259,7 @@ tc_value tc_read_expr(tc_reader *r) {
         return tc_needs_python(r, place, "the operator", tc_at(r, TC_TOKEN_IS) ? "is" : "in");
     if (!conditional_follows(r)) return yes;
     tc_advance(r);
-    tc_value condition = read_above(r, TC_BINDS_NOTHING);
+    tc_value condition = read_nested(r, TC_BINDS_NOTHING);
     if (!tc_accept(r, TC_TOKEN_ELSE)) return tc_unexpected(r, "'else'");
     tc_value no = nest(r) ? tc_read_expr(r) : TC_ABSENT;
     r->nesting--;

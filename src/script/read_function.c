@@ -260,7 +260,9 @@ tc_function *tc_read_definition(const tc_surroundings *surroundings, tc_lexer *l
                    .text = {.ctx = ctx},
                    .function = function,
                    .comments = {.ctx = ctx}};
+    tc_symbol recent[TC_RECENT_NAMES] = {0};
     r.lexer.symbols = &function->ir.symbols;
+    r.lexer.recent = recent;
     function->heading = TC_NEW(ctx, &function->ir.arena, tc_heading);
     if (function->heading) read_definition(&r, function->heading);
     tc_reader_free(&r);

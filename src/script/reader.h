@@ -172,6 +172,7 @@ struct tc_reader {
     TC_VECTOR(tc_value) values;     /* the items of the brackets that are open */
     tc_exprs operands;              /* of the nodes being built */
     tc_text text;                   /* of the strings and forms being built */
+    tc_expr constants[128];         /* a cache */
     tc_arena scratch;               /* tuples */
     uint32_t nesting;               /* of the expression parser's calls */
     uint32_t binders;               /* how many T.Let and lambda bodies are open */
@@ -267,7 +268,13 @@ tc_value tc_pack(tc_reader *r, tc_value_kind kind, uint32_t first);
 /* A sequence's items, or the value alone. */
 uint32_t tc_items_of(const tc_value *v, const tc_value **items);
 /* A scalar or vector: a bare literal gets its usual type, and a slice is loaded. */
-tc_expr tc_to_expr(tc_reader *r, tc_value v);
+tc_expr tc_any_to_expr(tc_reader *r, tc_value v);
+static inline tc_expr tc_to_expr(tc_reader *r, tc_value v) {
+    return v.kind == TC_VALUE_EXPR && tc_op_of(r->ir, v.expr) != TC_OP_REGION
+               ? v.expr
+               : tc_any_to_expr(r, v);
+}
+
 /* The same, converted as T.cast does it. */
 tc_expr tc_to_typed(tc_reader *r, tc_value v, tc_type type);
 /* Any value, to be printed as it was written. */

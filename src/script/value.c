@@ -104,6 +104,8 @@ static tc_expr bare_as(tc_reader *r, tc_value v, tc_type type) {
 }
 
 static tc_expr bare_to_expr(tc_reader *r, tc_value v) {
+    if (v.kind == TC_VALUE_INT && v.high == 0 && v.low <= INT32_MAX && !r->term)
+        return tc_int(r->ir, TC_INT32, (int64_t)v.low);
     bool follows = v.kind == TC_VALUE_INT || tc_is_float(r->literal_type);
     tc_type usual = v.kind == TC_VALUE_BOOL ? TC_BOOL : follows ? r->literal_type : TC_FLOAT32;
     tc_expr e = bare_as(r, v, usual);
@@ -179,7 +181,7 @@ static tc_expr load_region(tc_reader *r, tc_expr region) {
     return tc_build_stacked(r, TC_OP_LOAD, 0, first);
 }
 
-tc_expr tc_to_expr(tc_reader *r, tc_value v) {
+tc_expr tc_any_to_expr(tc_reader *r, tc_value v) {
     if (v.kind == TC_VALUE_EXPR)
         return tc_op_of(r->ir, v.expr) == TC_OP_REGION ? load_region(r, v.expr) : v.expr;
     if (tc_is_bare(v)) return bare_to_expr(r, v);
