@@ -77,8 +77,8 @@ typedef struct tircse_counts {
     uint64_t loads, stores, barriers;
 } tircse_counts;
 
-/* `input` and `options` may be NULL. The run must not be used once its function has been changed
- * or freed. A function that cannot be interpreted is a TIRCSE_ERROR_UNSUPPORTED. */
+/* `input` and `options` may be NULL. The run is freed with its function, and cannot be read once
+ * that has changed. A function that cannot be interpreted is a TIRCSE_ERROR_UNSUPPORTED. */
 TIRCSE_API tircse_run *tircse_function_run(tircse_function *function, const tircse_input *input,
                                            const tircse_run_options *options);
 TIRCSE_API void tircse_run_free(tircse_run *run);

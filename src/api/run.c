@@ -65,8 +65,8 @@ static bool make_arguments(tircse_run *run, const tircse_input *input, uint64_t 
     tc_arena_free(ctx, &scratch);
     if (tc_failed(ctx)) return false;
     tc_arena *arena = &run->arguments.arena;
-    run->stmt_count = function->stmt_count + 1;
-    run->by_statement = tc_arena_allocate(ctx, arena, run->stmt_count, sizeof *run->by_statement);
+    run->by_statement =
+        tc_arena_allocate(ctx, arena, function->stmt_count + 1, sizeof *run->by_statement);
     run->arrays = tc_arena_allocate(ctx, arena, run->arguments.count, sizeof *run->arrays);
     for (uint32_t i = 0; run->arrays && i < run->arguments.count; i++) {
         const tc_argument *a = &run->arguments.items[i];
@@ -86,9 +86,10 @@ tircse_run *tircse_function_run(tircse_function *function, const tircse_input *i
     tircse_run_options o;
     if (!callable.function || !tc_api_read_struct(callable.function->ir.ctx, &o, sizeof o, options))
         return NULL;
-    tircse_run *run = tc_api_new(function->owned.context, sizeof *run, release_run);
+    tircse_run *run = tc_api_new_part(function, sizeof *run, release_run);
     if (!run) return NULL;
     run->function = function;
+    run->revision = function->revision;
     run->is_lazy = o.lazy;
     if (make_arguments(run, input, o.seed)) {
         tc_run_options core = {.budget = {o.max_steps, o.max_blocks, o.progress, o.user},
@@ -108,7 +109,10 @@ void tircse_run_free(tircse_run *run) {
 }
 
 tc_context *tc_api_run(const tircse_run *run) {
-    return run ? tc_api_context(run->owned.context) : NULL;
+    tc_context *ctx = run ? tc_api_context(run->owned.context) : NULL;
+    bool is_current = ctx && tc_api_require(ctx, run->revision == run->function->revision,
+                                            "the function has changed since it was run");
+    return is_current ? ctx : NULL;
 }
 
 bool tircse_run_outcome(const tircse_run *run, tircse_outcome *outcome) {
@@ -133,8 +137,7 @@ bool tircse_run_counts(const tircse_run *run, const tircse_stmt *stmt, tircse_co
     tc_stmt_counts found = {1, run->outcome.counts};
     if (stmt) {
         const tc_stmt *core = tc_api_stmt(run->function, stmt);
-        if (!core || !tc_api_require(ctx, core->id < run->stmt_count, "the statement was not run"))
-            return false;
+        if (!core) return false;
         found = run->by_statement[core->id];
     }
     const uint64_t *of = found.work.of;

@@ -165,9 +165,7 @@ const char *tircse_run_print(tircse_run *run, unsigned flags, size_t *length) {
     tc_context *ctx = tc_api_run(run);
     tc_function *function = ctx ? tc_api_function(run->function) : NULL;
     if (!function ||
-        !tc_api_require(ctx, flags <= (TIRCSE_RUN_JSON | TIRCSE_RUN_BY_STATEMENT),
-                        "no such flag") ||
-        !tc_api_require(ctx, function->stmt_count < run->stmt_count, "the function has changed"))
+        !tc_api_require(ctx, flags <= (TIRCSE_RUN_JSON | TIRCSE_RUN_BY_STATEMENT), "no such flag"))
         return NULL;
     tc_text *out = tc_api_begin_text(run->owned.context);
     printer p = {.run = run, .function = function, .out = out, .json = {out, .broken_depth = 2}};
