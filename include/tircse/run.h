@@ -113,7 +113,7 @@ typedef struct tircse_check_options {
     /* If there are any, each input is one of these, with what it leaves out generated. */
     const tircse_input *inputs;
     size_t input_count;
-    uint32_t trials;     /* how many inputs to try; the default is 24, or fewer if they are slow */
+    uint32_t trials;     /* how many inputs to try; by default 2 to 256, by what they cost */
     bool allow_overflow; /* the second function may overflow or wrap where the first does not */
 } tircse_check_options;
 

@@ -190,7 +190,7 @@ int cli_check(int argc, char **argv) {
         {"barriers-placed", 0, NULL, cli_set_true, &r.barriers_placed,
          "GPU threads wait only at the barriers that are written"},
         {"trials", 0, "N", set_trials, &r.options.trials,
-         "try N inputs (default 24, or fewer if they are slow)"},
+         "try N inputs (default: 2 to 256, by their cost)"},
         CLI_BUDGET_FLAGS(&r.options),
         CLI_DIALECT_FLAG(&dialect),
         {0},

@@ -9,6 +9,9 @@
 #include "exec/plan.h"
 
 enum {
+    USUAL_INPUTS = 24,
+    MOST_INPUTS = 256,
+    CHEAP_STEPS = 300000,    /* a check goes beyond the usual inputs until it has taken these */
     ENOUGH_STEPS = 60000000, /* once a check has taken these, it starts only essential inputs */
     LEAST_STEPS = 4000000,   /* that a later input may take, however quick the first one was */
     SLOWDOWN = 16,           /* how much longer AFTER may run before we say that it does not end */
@@ -290,18 +293,21 @@ static void try_input(checker *k, tc_case givens, uint32_t plan, uint64_t seed) 
     tc_arguments_free(k->ctx, &k->input);
 }
 
+static bool wants_more(const checker *k, uint32_t tried, uint32_t cases) {
+    if (tc_failed(k->ctx) || tc_failed(k->after.code.ctx) || k->result->verdict == TC_DIFFERS)
+        return false;
+    if (k->options->max_inputs) return tried < TC_MAX(k->options->max_inputs, cases);
+    if (tried < cases * (may_overlap(k) ? 3 : 2)) return true;
+    if (tried < USUAL_INPUTS) return k->steps < ENOUGH_STEPS || k->result->verdict == TC_NOT_RUN;
+    return tried < MOST_INPUTS && k->steps < CHEAP_STEPS;
+}
+
 static void try_inputs(checker *k) {
     const tc_check_options *options = k->options;
-    uint32_t cases = TC_MAX(options->case_count, 1), essential = cases * (may_overlap(k) ? 3 : 2);
-    uint32_t count = TC_MAX(options->max_inputs ? options->max_inputs : TC_DEFAULT_INPUTS, cases);
-    for (uint32_t i = 0; i < count && k->result->verdict != TC_DIFFERS; i++) {
-        bool has_enough = i >= essential && k->steps > ENOUGH_STEPS && !options->max_inputs;
-        if (tc_failed(k->ctx) || tc_failed(k->after.code.ctx) ||
-            (has_enough && k->result->verdict == TC_SAME))
-            return;
+    uint32_t cases = TC_MAX(options->case_count, 1);
+    for (uint32_t i = 0; wants_more(k, i, cases); i++)
         try_input(k, options->case_count ? options->cases[i % cases] : (tc_case){0}, i / cases,
                   i ? tc_mix(options->seed, i) : options->seed);
-    }
 }
 
 static bool compile(checker *k, side *s) {

@@ -53,6 +53,7 @@ typedef enum tc_opcode {
     TC_DO_LAUNCH,     /* runs what follows in a grid whose extents start at a, then jumps */
     TC_DO_COORDINATE, /* on axis `variant` */
     TC_DO_WAIT,       /* for the tc_wait `variant` */
+    TC_DO_SHUFFLE, /* a in the thread that the tc_intrinsic `variant` picks by b, in groups of c */
     /* Copies C registers from a, in the next thread of an all-reduce over the axes `variant`, to
      * b. When none is left, gives this thread's to them all, and jumps. */
     TC_DO_NEXT_PEER,

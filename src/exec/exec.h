@@ -164,14 +164,12 @@ typedef struct tc_case {
 typedef struct tc_check_options {
     tc_budget budget;
     uint64_t seed;
-    uint32_t max_inputs; /* to generate; zero means TC_DEFAULT_INPUTS */
+    uint32_t max_inputs; /* to generate; zero means as many as are cheap, up to 256 */
     bool allow_overflow; /* AFTER may overflow or wrap where BEFORE does not */
     /* If there are any, every input is one of these, with what it leaves out generated. */
     const tc_case *cases;
     uint32_t case_count;
 } tc_check_options;
-
-enum { TC_DEFAULT_INPUTS = 24 };
 
 typedef enum tc_verdict { TC_SAME, TC_DIFFERS, TC_NOT_RUN } tc_verdict;
 

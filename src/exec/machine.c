@@ -168,6 +168,7 @@ static bool run_uncommon(tc_machine *m, tc_thread *thread, const tc_instruction 
         m->outcome->result_type = in->type;
         m->outcome->result = r[in->a];
         return true;
+    case TC_DO_SHUFFLE: r[in->to] = tc_shuffle(m, thread, in); return true;
     case TC_DO_COORDINATE: r[in->to] = (tc_word)thread->coordinates[in->variant]; return true;
     default: return apply(m, thread, in);
     }

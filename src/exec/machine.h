@@ -102,6 +102,7 @@ void tc_observe(tc_machine *m, tc_thread *thread, const tc_instruction *in);
 
 bool tc_start_thread(tc_machine *m, tc_thread *thread);
 bool tc_launch(tc_machine *m, const tc_instruction *launch);
+tc_word tc_shuffle(const tc_machine *m, const tc_thread *thread, const tc_instruction *in);
 /* True if there was one; see TC_DO_NEXT_PEER. */
 bool tc_next_peer(tc_machine *m, tc_thread *thread, const tc_instruction *in);
 

@@ -49,9 +49,11 @@ static double draw_float(tc_pool pool, tc_random *random) {
     static const double special[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, 1, -1};
     double plain = (double)(next(random) >> 11) * 0x1p-52 - 1;
     if (pool == TC_POOL_PLAIN || pool == TC_POOL_SMALL) return plain;
-    if (pool != TC_POOL_SPECIAL && below(random, 2))
+    if (pool != TC_POOL_SPECIAL && !below(random, 3))
         return ldexp(plain, (int)below(random, 41) - 20);
-    return below(random, 4) ? plain : special[below(random, TC_COUNT_OF(special))];
+    return below(random, pool == TC_POOL_SPECIAL ? 4 : 2)
+               ? plain
+               : special[below(random, TC_COUNT_OF(special))];
 }
 
 /* Near a power of two at which a narrower type, a sum or a square would overflow. */

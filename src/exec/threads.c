@@ -152,7 +152,25 @@ bool tc_launch(tc_machine *m, const tc_instruction *launch) {
     return running;
 }
 
-/* All-reduce */
+/* Between threads */
+
+static uint64_t shuffled_lane(tc_intrinsic function, uint64_t lane, uint64_t by, uint64_t width) {
+    switch (function) {
+    case TC_FN_WARP_SHUFFLE_UP: return lane - by;
+    case TC_FN_WARP_SHUFFLE_DOWN: return lane + by;
+    case TC_FN_WARP_SHUFFLE_XOR: return lane ^ by;
+    default: return by % width;
+    }
+}
+
+/* A thread that picks a lane outside its group keeps its own value. */
+tc_word tc_shuffle(const tc_machine *m, const tc_thread *thread, const tc_instruction *in) {
+    const tc_word *r = thread->registers;
+    uint64_t width = TC_MAX(r[in->c], 1), own = thread->number % width;
+    uint64_t lane = shuffled_lane((tc_intrinsic)in->variant, own, r[in->b], width);
+    uint64_t source = thread->number - own + lane;
+    return lane < width && source < m->width ? m->threads[source].registers[in->a] : r[in->a];
+}
 
 static bool is_peer(const tc_thread *a, const tc_thread *b, unsigned axes) {
     bool same = a->reduction == b->reduction;

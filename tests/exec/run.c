@@ -70,6 +70,8 @@ Test(run, computes_each_type_as_the_targets_do) {
         {"uint32", "T.reinterpret('uint32', T.Cast('float32', n - 36))", "1065353216"},
         {"int32", "T.reinterpret('int32', T.Cast('int8x4', T.Ramp(n - 38, 1, 4)))", "33620223"},
         {"int8", "T.Shuffle([T.reinterpret('int8x4', n - 549)], [1])", "-2"},
+        {"int32", "T.q_multiply_shift(n, 1610612736, 31, -1)", "14"},
+        {"int32", "T.Shuffle([T.vectorhigh('int32x2', T.Ramp(n, 2, 4))], [1])", "43"},
         {"int32", "T.Let(x * x, where={x: n + 3})", "1600"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
@@ -148,7 +150,7 @@ Test(run, counts_work_by_function_and_by_statement) {
     tircse_run *run = run_with(function, (tircse_run_options){0});
     const char *text = tircse_run_print(run, 0, NULL);
     assert_holds(text, "int_ops 30, div_ops 10, float_ops 10, loads 4, stores 5, barriers 0");
-    tircse_stmt *test = tircse_stmt_body(function, tircse_stmt_body(function, NULL));
+    tircse_stmt *test = tircse_stmt_body(function, tircse_function_body(function));
     tircse_counts counts = {.size = sizeof counts};
     cr_assert(tircse_run_counts(run, test, &counts));
     cr_assert(counts.executions == 10 && counts.int_ops == 20 && counts.stores == 0);
@@ -182,6 +184,14 @@ Test(run, all_reduce_combines_the_threads_along_its_axes) {
                  "    T.tvm_thread_allreduce(T.uint32(1), ty * 10 + tx + 1, tx != 1, R[0], tx)\n"
                  "O[ty * 3 + tx] = R[0]",
                  "[4, 4, 4, 24, 24, 24]");
+}
+
+Test(run, warp_shuffles_stay_within_their_group) {
+    assert_gives(INTS(O, 8),
+                 "tx = T.launch_thread('threadIdx.x', 8)\nm: T.let = T.tvm_warp_activemask()\n"
+                 "O[tx] = T.tvm_warp_shuffle_down(m, tx, 1, 4, 32) * 10 + T.tvm_warp_shuffle(m, "
+                 "tx, 2, 4, 32)",
+                 "[12, 22, 32, 32, 56, 66, 76, 76]");
 }
 
 Test(run, a_large_grid_is_sampled_and_its_counts_scaled) {
