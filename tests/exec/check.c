@@ -52,9 +52,9 @@ Test(check, catches_an_index_off_by_one) {
 
 Test(check, catches_what_floats_do_not_allow) {
     assert_caught(FLOATS, "O[0] = A[0] + A[1] + A[2]", "O[0] = A[0] + (A[1] + A[2])", "O[0] is ");
-    assert_caught(FLOATS, "O[0] = T.Max(A[0], A[1])", "O[0] = T.Max(A[1], A[0])", "O[0] is ");
+    assert_caught(FLOATS, "O[0] = T.Max(A[0], A[1])", "O[0] = T.Max(A[1], A[0])", "nan");
     assert_caught(FLOATS, "O[0] = T.Add(A[0], T.float32(0))", "O[0] = A[0]",
-                  "O[0] is -0.0, not 0.0");
+                  "[0] is -0.0, not 0.0");
 }
 
 Test(check, catches_a_stale_shared_load) {

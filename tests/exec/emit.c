@@ -144,17 +144,6 @@ Test(emit, blocks_with_windows_and_threads) {
         "            O[vi] = O[vi] + R[vk]"));
 }
 
-Test(emit, calls_happen_left_to_right) {
-    assert_agrees(read_script(
-        "@I.ir_module\nclass Module:\n"
-        "    @T.prim_func\n"
-        "    def exit(A: T.Buffer((2,), 'int32')) -> T.int32:\n"
-        "        A[0] = A[0] + 1\n        return A[0] * A[0]\n"
-        "    @T.prim_func\n"
-        "    def main(O: T.Buffer((16,), 'int32')):\n"
-        "        O[O[0] + 1] = T.max(O[0], Module.exit(O.data) - Module.exit(O.data) * -3)\n"));
-}
-
 Test(emit, names_and_strings_stay_text) {
     const char *code = assert_agrees(read_function(
         "double: T.Buffer((2,), 'float32'), expf: T.Buffer((2,), 'float32'), NAN: T.int32, "

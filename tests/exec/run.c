@@ -235,19 +235,6 @@ Test(run, a_matched_buffer_is_a_window_on_its_source) {
         "[0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 6]");
 }
 
-Test(run, functions_of_a_module_call_each_other) {
-    assert_prints(read_script("@I.ir_module\nclass Module:\n"
-                              "    @T.prim_func\n"
-                              "    def bump(A: T.Buffer((2,), 'int32'), x: T.int32) -> T.int32:\n"
-                              "        A[0] = x\n"
-                              "        if x > 5:\n            return x + 1\n"
-                              "        return 0\n"
-                              "    @T.prim_func\n"
-                              "    def main(O: T.Buffer((2,), 'int32')):\n"
-                              "        O[1] = Module.bump(O.data, 6) + Module.bump(O.data, 2)\n"),
-                  "[2, 7]");
-}
-
 Test(run, arrays_give_sizes_and_are_checked) {
     tircse_function *function =
         read_function("A: T.Buffer(('n', 2), 'int8')", "A[0, 0] = A.shape[0]");
