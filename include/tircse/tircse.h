@@ -384,8 +384,8 @@ TIRCSE_API tircse_stmt *tircse_begin_for(tircse_function *function, tircse_loop_
 
 /* ---- Reading ------------------------------------------------------------------------------- */
 
-/* These take constant time and allocate nothing. Text and arrays that they give belong to the
- * function, and last until it is next optimised. */
+/* These take constant time. Text and arrays that they give belong to the function, and last until
+ * it is next optimised. */
 TIRCSE_API tircse_op tircse_expr_op(const tircse_function *function, tircse_expr expr);
 TIRCSE_API tircse_type tircse_expr_type(const tircse_function *function, tircse_expr expr);
 TIRCSE_API size_t tircse_expr_operand_count(const tircse_function *function, tircse_expr expr);
@@ -394,7 +394,8 @@ TIRCSE_API tircse_expr tircse_expr_operand(const tircse_function *function, tirc
 TIRCSE_API int64_t tircse_expr_int(const tircse_function *function, tircse_expr expr);
 /* As it was given, not yet rounded to its type. */
 TIRCSE_API double tircse_expr_float(const tircse_function *function, tircse_expr expr);
-/* The name of a VARIABLE or a CALL, or the text of a STRING or an OPAQUE. */
+/* The name of a VARIABLE or a CALL, or the text of a STRING or an OPAQUE. A let that a pass makes
+ * gets a name that is not in use, such as "cse_v1", once optimising has ended. */
 TIRCSE_API const char *tircse_expr_text(const tircse_function *function, tircse_expr expr);
 /* Is it a function of its variables alone, so that it reads no memory and has no effect? */
 TIRCSE_API bool tircse_expr_is_pure(const tircse_function *function, tircse_expr expr);

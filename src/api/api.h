@@ -29,6 +29,7 @@ struct tircse_function {
     tircse_script *script; /* NULL unless it was parsed, and so is freed with its script */
     tc_owned *parts;       /* the newest of the objects that are freed with it */
     uint64_t revision;     /* counts changes to its statements */
+    bool has_unnamed;      /* temporaries, since it was last optimised */
     bool optimizing;
     bool broken;                /* a pass failed half-way */
     bool edited;                /* since it was last verified */
@@ -85,6 +86,8 @@ void tc_api_free(void *object);
 tircse_function *tc_api_adopt_function(tircse_context *context, tc_function *core);
 /* A handle that tc_api_stmt() will accept. NULL gives NULL. */
 tircse_stmt *tc_api_show_stmt(tircse_function *function, tc_stmt *stmt);
+/* Names what the passes bound, as the printer would. The command never needs to pay for this. */
+void tc_api_name_temporaries(const tircse_function *function);
 /* How many operands the host sees: a READ's point is not among them. */
 uint32_t tc_api_arity(const tc_ir *ir, tc_expr expr);
 /* A LOAD or an ELEMENT of the host's buffer and indices. */

@@ -114,7 +114,6 @@ bool tc_api_write_struct(tc_context *ctx, const void *ours, size_t size, void *t
     if (!tc_api_require(ctx, theirs, "the struct to fill is null")) return false;
     size_t their_size = declared_size(ctx, theirs);
     memcpy(theirs, ours, TC_MIN(size, their_size));
-    if (their_size > size) memset((char *)theirs + size, 0, their_size - size);
     *(size_t *)theirs = their_size;
     return their_size > 0;
 }

@@ -182,7 +182,7 @@ const char *tircse_expr_text(const tircse_function *function, tircse_expr expr) 
     const tc_ir *ir = tc_api_expr(function, expr);
     if (!ir) return NULL;
     switch (tc_op_of(ir, expr)) {
-    case TC_OP_VAR: return tc_name_of(ir, expr);
+    case TC_OP_VAR: tc_api_name_temporaries(function); return tc_name_of(ir, expr);
     case TC_OP_CALL: return tc_text_of(ir, tc_callee_of(ir, expr)->name);
     case TC_OP_STRING:
     case TC_OP_FORM: return tc_text_of(ir, tc_ref_of(ir, expr));

@@ -67,9 +67,11 @@ bool tc_api_optimize(tircse_function *function, tc_api_options *options) {
     if (!core || !tc_api_editable(function)) return false;
     options->function = function;
     function->revision++;
+    function->has_unnamed = false;
     function->optimizing = true;
     function->broken = !tc_optimize(core, &options->core, &function->statistics);
     function->optimizing = false;
+    function->has_unnamed = true;
     return !function->broken;
 }
 

@@ -103,6 +103,7 @@ const char *tircse_function_print(tircse_function *function, tircse_dialect dial
 const char *tircse_expr_print(tircse_function *function, tircse_expr expr, size_t *length) {
     tc_ir *ir = tc_api_expr(function, expr);
     if (!ir) return NULL;
+    tc_api_name_temporaries(function);
     tc_print_term(ir, expr, tc_api_begin_text(function->owned.context));
     return tc_api_end_text(function->owned.context, length);
 }

@@ -1,5 +1,8 @@
 /* Public variables and buffers. */
+#include <stdio.h>
+
 #include "api/api.h"
+#include "stmt/walk.h"
 
 static bool check_name(tc_context *ctx, const char *name) {
     return tc_api_require(ctx, name && *name, "a variable needs a name");
@@ -100,9 +103,34 @@ tircse_expr tircse_find_variable(const tircse_function *function, uint64_t id) {
     return TC_NONE;
 }
 
+typedef struct namer {
+    tc_stmt_visitor visitor;
+    tc_ir *ir;
+    uint32_t number;
+} namer;
+
+static bool name_temporary(tc_stmt_visitor *visitor, tc_stmt *stmt) {
+    namer *n = (namer *)visitor;
+    if (!stmt->variable || tc_variable_of(n->ir, stmt->variable)->name) return true;
+    char name[sizeof "cse_v4294967295"];
+    do (void)snprintf(name, sizeof name, "cse_v%u", ++n->number);
+    while (tc_symbol_find(&n->ir->symbols, name, strlen(name)));
+    tc_variable_of(n->ir, stmt->variable)->name = tc_intern(n->ir, name);
+    return true;
+}
+
+void tc_api_name_temporaries(const tircse_function *function) {
+    if (!function->has_unnamed) return;
+    ((tircse_function *)function)->has_unnamed = false; /* the host cannot tell, so const to it */
+    tc_function *core = function->core;
+    namer n = {.visitor.enter = name_temporary, .ir = &core->ir};
+    tc_walk_suite(core->ir.ctx, &core->body, &n.visitor);
+}
+
 bool tircse_name_is_used(const tircse_function *function, const char *name) {
     const tc_ir *ir = tc_api_exprs(function, NULL, 0);
     if (!ir || !check_name(ir->ctx, name)) return false;
+    tc_api_name_temporaries(function);
     tc_symbol symbol = tc_symbol_find(&ir->symbols, name, strlen(name));
     for (uint32_t i = 0; symbol && i < ir->variables.count; i++)
         if (ir->variables.items[i].name == symbol) return true;

@@ -133,3 +133,15 @@ Test(optimize, host_ids_find_what_is_left) {
     cr_assert_eq(tircse_stmt_host_id(host.f, hoisted), 0);
     cr_assert_eq(tircse_stmt_next(host.f, hoisted), loop);
 }
+
+Test(optimize, new_lets_have_unused_names) {
+    tircse_expr buffer = host_buffer("A");
+    tircse_expr x = host_scalar("cse_v1");
+    for (int i = 0; i < 2; i++) host_store(buffer, i, host_op(TIRCSE_OP_MUL, x, x));
+    optimize((tircse_options){0});
+    tircse_stmt_info let = {.size = sizeof let};
+    tircse_stmt_describe(host.f, tircse_function_body(host.f), &let);
+    cr_assert_eq(host_count("A[1] = cse_v2"), 1);
+    cr_assert_str_eq(tircse_expr_text(host.f, let.variable), "cse_v2");
+    cr_assert(tircse_name_is_used(host.f, "cse_v2"));
+}
