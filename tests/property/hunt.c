@@ -1,0 +1,153 @@
+/* Tries generated programs for as long as asked, and prints each breach, shrunk.
+ * The work is done in child processes, so that a crash or a hang is shrunk like anything else. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "generate.h"
+#include "properties.h"
+
+static const char usage[] =
+    "usage: hunt [-s FIRST_SEED] [-n PROGRAMS] [-t SECONDS] [-b BREACHES]   try programs\n"
+    "       hunt -p SEED                                                    print one\n"
+    "It stops at whichever limit comes first; by default, at the first breach.\n";
+
+enum { PATIENCE_SECONDS = 60 };
+
+typedef struct limits {
+    uint64_t first_seed, programs, seconds, breaches;
+} limits;
+
+/* Shared with the child, so that it is known where the child was when it died. */
+typedef struct tally {
+    uint64_t seed;
+    uint64_t compared, dropped, mostly_run, never_run;
+    uint64_t changed[TC_PASS_COUNT]; /* programs */
+} tally;
+
+static void *shared_memory(size_t size) {
+    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) abort();
+    return block;
+}
+
+static pid_t start_child(void) {
+    (void)fflush(stdout);
+    pid_t child = fork();
+    if (child < 0) abort();
+    return child;
+}
+
+static int status_of(pid_t child) {
+    int status = 0;
+    if (waitpid(child, &status, 0) < 0) abort();
+    return status;
+}
+
+static finding judge_in_child(const trial *t, tc_text *output) {
+    finding *shared = shared_memory(sizeof *shared);
+    pid_t child = start_child();
+    if (child == 0) {
+        alarm(PATIENCE_SECONDS);
+        if (!output) close(STDERR_FILENO); /* one report from a sanitizer is enough */
+        *shared = try_properties(t, NULL);
+        exit(0);
+    }
+    int status = status_of(child);
+    finding found =
+        status ? (finding){.breach = BREACH_CRASH, .message = "it crashes or hangs"} : *shared;
+    munmap(shared, sizeof *shared);
+    return status == 0 && output ? try_properties(t, output) : found;
+}
+
+static void count(tally *t, const finding *found) {
+    for (int i = 0; i < TC_PASS_COUNT; i++) t->changed[i] += found->statistics.changes[i] > 0;
+    t->compared += found->compared;
+    t->dropped += found->dropped;
+    t->mostly_run += found->compared > found->dropped;
+    t->never_run += found->compared == 0;
+}
+
+static bool holds(tally *t, tc_text *program) {
+    program->count = 0;
+    generate_program(t->seed, program);
+    alarm(PATIENCE_SECONDS);
+    trial next = trial_of(tc_text_string(program), t->seed);
+    finding found = try_properties(&next, NULL);
+    count(t, &found);
+    return found.breach == BREACH_NONE;
+}
+
+/* False if it stopped at a breach, in the trial that the tally names. */
+static bool search(tc_context *ctx, tally *t, const limits *l, time_t start) {
+    pid_t child = start_child();
+    if (child > 0) return status_of(child) == 0;
+    tc_text program = {.ctx = ctx};
+    bool is_clean = true;
+    while (t->seed - l->first_seed < l->programs && (uint64_t)(time(NULL) - start) < l->seconds &&
+           (is_clean = holds(t, &program)))
+        t->seed++;
+    tc_text_free(&program);
+    exit(!is_clean);
+}
+
+static void print_program(tc_context *ctx, uint64_t seed, bool is_breach) {
+    tc_text program = {.ctx = ctx}, report = {.ctx = ctx};
+    generate_program(seed, &program);
+    if (is_breach) report_breach(trial_of(tc_text_string(&program), seed), judge_in_child, &report);
+    (void)fputs(tc_text_string(is_breach ? &report : &program), stdout);
+    tc_text_free(&program);
+    tc_text_free(&report);
+}
+
+static void print_tally(const tally *t, uint64_t programs, uint64_t breaches) {
+    printf("%" PRIu64 " programs, %" PRIu64 " breaches\n", programs, breaches);
+    printf("%" PRIu64 " inputs compared, %" PRIu64 " dropped\n", t->compared, t->dropped);
+    printf("%" PRIu64 " programs ran on most inputs, %" PRIu64 " on none\n", t->mostly_run,
+           t->never_run);
+    printf("programs that each pass changed:");
+    for (int i = 0; i < TC_PASS_COUNT; i++)
+        printf(" %s %" PRIu64, tc_passes[i].name, t->changed[i]);
+    printf("\n");
+}
+
+static int hunt(tc_context *ctx, const limits *l) {
+    tally *t = shared_memory(sizeof *t);
+    time_t start = time(NULL);
+    uint64_t breaches = 0;
+    for (t->seed = l->first_seed; breaches < l->breaches && !search(ctx, t, l, start); t->seed++) {
+        print_program(ctx, t->seed, true);
+        breaches++;
+    }
+    print_tally(t, t->seed - l->first_seed, breaches);
+    return breaches > 0;
+}
+
+static int refuse(void) {
+    (void)fputs(usage, stderr);
+    return 2;
+}
+
+int main(int argc, char **argv) {
+    tc_context ctx;
+    tc_context_init(&ctx, NULL);
+    limits l = {.programs = UINT64_MAX, .seconds = UINT64_MAX, .breaches = 1};
+    for (int flag; (flag = getopt(argc, argv, "s:n:t:b:p:")) != -1;) {
+        if (flag == '?') return refuse();
+        char *end = NULL;
+        uint64_t value = strtoull(optarg, &end, 10);
+        if (end == optarg || *end) return refuse();
+        if (flag == 's') l.first_seed = value;
+        if (flag == 'n') l.programs = value;
+        if (flag == 't') l.seconds = value;
+        if (flag == 'b') l.breaches = value;
+        if (flag != 'p') continue;
+        print_program(&ctx, value, false);
+        return 0;
+    }
+    return optind < argc ? refuse() : hunt(&ctx, &l);
+}

@@ -1,0 +1,187 @@
+/* Statements about memory: stores, locals, views, calls that write, and GPU kernels. */
+#include "generator.h"
+
+static void store(generator *g, const term *element) {
+    const term *value = some_small_term(g, element->type);
+    if (chance(&g->dice, 25)) value = binary(g, "-", value, element);
+    line(g, "%s = %s", element->text, value->text);
+}
+
+/* Some element that may be written, or NULL after writing an output instead. */
+static const term *some_target(generator *g) {
+    const buffer *b = some_buffer(g, true);
+    if (b) return remember(g, some_element(g, b));
+    observe(g, some_term(g, g->index, 1));
+    return NULL;
+}
+
+void write_store(generator *g) {
+    const term *element = some_target(g);
+    if (!element) return;
+    store(g, element);
+    if (chance(&g->dice, 30)) observe(g, element);
+}
+
+void write_store_between_loads(generator *g) {
+    const term *element = some_target(g);
+    if (!element) return;
+    if (chance(&g->dice, 50))
+        observe(g, element);
+    else
+        store(g, element);
+    if (chance(&g->dice, 60))
+        write_store(g);
+    else
+        some_statements(g, 2);
+    observe(g, element);
+}
+
+void write_overwritten_store(generator *g) {
+    const term *element = some_target(g);
+    if (!element) return;
+    store(g, element);
+    if (chance(&g->dice, 70)) some_statements(g, 2);
+    store(g, element);
+}
+
+static void write_array(generator *g, type t) {
+    const char *name = new_name(g, "L"), *i = new_name(g, "i");
+    int size = 1 << between(&g->dice, 0, 3);
+    const char *first = some_small_term(g, t)->text;
+    line(g, "%s = T.alloc_buffer((%d,), \"%s\", scope=\"local\")", name, size, types[t].name);
+    if (size == 1) {
+        line(g, "%s[0] = %s", name, first);
+    } else {
+        line(g, "for %s in range(%d):", i, size);
+        line(g, "    %s[%s] = %s", name, i, first);
+    }
+    add_buffer(g, name, t, size);
+    TC_LAST(&g->buffers).is_local = true;
+}
+
+void write_local(generator *g) {
+    type t = some_type(g);
+    if (t == BOOL) t = I32;
+    if (chance(&g->dice, 40)) {
+        write_array(g, t);
+        return;
+    }
+    const char *name = new_name(g, "s");
+    line(g, "%s: T.%s = %s", name, types[t].name, some_small_term(g, t)->text);
+    add_buffer(g, name, t, 1);
+    TC_LAST(&g->buffers).is_scalar = true;
+    declare(g, name, t, STORED_RANGE);
+}
+
+/* A view's offset counts from the start of the storage, even if it is a view of a view. */
+void write_view(generator *g) {
+    static const type others[] = {U32, I16, U8, I8};
+    static const int per_word[] = {1, 2, 4, 4};
+    const buffer *found = some_buffer(g, false);
+    if (!found || found->size < 4 || *found->slice) {
+        write_store(g);
+        return;
+    }
+    buffer view = *found;
+    const char *base = view.name;
+    int room = view.size;
+    if (view.type == I32 && chance(&g->dice, 30)) {
+        unsigned other = below(&g->dice, TC_COUNT_OF(others));
+        view.type = others[other];
+        room *= per_word[other];
+    }
+    view.name = new_name(g, "V");
+    view.size = room / 2;
+    view.depth = g->depth;
+    line(g, "%s = T.decl_buffer((%d,), \"%s\", data=%s.data, elem_offset=%s%s)", view.name,
+         view.size, types[view.type].name, base, some_index(g, view.size)->text,
+         view.is_local ? ", scope=\"local\"" : "");
+    TC_APPEND(g->ctx, &g->buffers, view);
+    write_store_between_loads(g);
+}
+
+void write_vector_store(generator *g) {
+    const buffer *found = some_buffer(g, true);
+    const char *value = some_vector(g, 2);
+    if (found && found->type == I32 && found->size >= 4 && !*found->slice && chance(&g->dice, 50)) {
+        line(g, "%s = %s %% T.Broadcast(61, 4)", some_lanes(g, found, 4), value);
+        return;
+    }
+    unsigned first = g->outputs % (OUTPUT_SLOTS - 3);
+    line(g, "O[%s%u:%s%u] = %s", g->here.slice, first, g->here.slice, first + 4, value);
+    g->outputs += 3;
+}
+
+/* The interpreter's add_five() adds to what its argument points at. */
+void write_call(generator *g) {
+    const buffer *b = some_buffer(g, true);
+    if (!b || b->type != I32 || b->is_scalar || chance(&g->dice, 40)) {
+        line(g, "T.call_extern(\"int32\", \"report\", %s)", some_term(g, g->index, 1)->text);
+        return;
+    }
+    const term *element = remember(g, some_element(g, b));
+    const char *pointer = format(g, "T.address_of(%s)", element->text);
+    if (chance(&g->dice, 30)) {
+        const char *name = new_name(g, "pointer");
+        line(g, "%s: T.let = %s", name, pointer);
+        pointer = name;
+    }
+    if (chance(&g->dice, 50)) store(g, element);
+    const char *call = format(g, "T.call_extern(\"int32\", \"add_five\", %s)", pointer);
+    if (chance(&g->dice, 30)) /* between two loads in one statement */
+        observe(g, new_term(g, I32, STORED_RANGE, 0,
+                            format(g, "(%s + (%s & 1) + %s)", element->text, call, element->text)));
+    else
+        line(g, "%s", call);
+    observe(g, element);
+}
+
+enum { SLICE = 2, SHARED_SIZE = THREADS * SLICE };
+
+/* Between two barriers, either each thread keeps to one slice of S, or none writes to it. */
+static void write_phase(generator *g, const char *slice) {
+    setting outer = enter_scope(g, 0);
+    g->here.in_loop = false;
+    add_buffer(g, "S", I32, slice ? SLICE : SHARED_SIZE);
+    TC_LAST(&g->buffers).slice = slice ? slice : "0 + ";
+    TC_LAST(&g->buffers).is_read_only = !slice;
+    if (slice) line(g, "S[%s0] = %s", slice, some_small_term(g, I32)->text);
+    if (chance(&g->dice, 60)) some_statements(g, 2);
+    if (!slice) observe(g, new_term(g, I32, STORED_RANGE, 0, "S[tx * 2 + 0]"));
+    if (!slice) observe(g, new_term(g, I32, STORED_RANGE, 0, "S[0]"));
+    line(g, "T.tvm_storage_sync(\"shared\")");
+    leave_scope(g, outer, 0);
+}
+
+static void write_phases(generator *g) {
+    static const char *const slices[] = {"tx * 2 + ", "4 - tx * 2 + ", NULL, NULL};
+    bool is_looped = chance(&g->dice, 50);
+    const char *name = new_name(g, "i");
+    if (is_looped) line(g, "for %s in range(%s):", name, literal(g, g->index, 2)->text);
+    setting outer = enter_scope(g, is_looped);
+    g->here.loops += is_looped;
+    if (is_looped) declare(g, name, g->index, (range){0, 1});
+    for (int count = between(&g->dice, 2, 4); count > 0; count--)
+        write_phase(g, PICK(&g->dice, slices));
+    leave_scope(g, outer, is_looped);
+}
+
+/* Threads only read what was there before them, and each has a slice of the outputs. */
+void write_kernel(generator *g) {
+    line(g, "with T.launch_thread(\"blockIdx.x\", %s) as bx:",
+         literal(g, g->index, THREAD_BLOCKS)->text);
+    setting outer = enter_scope(g, 1);
+    g->here.in_kernel = true;
+    g->here.slice = format(g, "bx * %d + tx * %d + ", THREADS * OUTPUT_SLOTS, OUTPUT_SLOTS);
+    for (uint32_t i = 0; i < g->buffers.count; i++) g->buffers.items[i].is_read_only = true;
+    line(g, "S = T.alloc_buffer((%d,), \"int32\", scope=\"shared\")", SHARED_SIZE);
+    line(g, "tx = T.launch_thread(\"threadIdx.x\", %s)", literal(g, g->index, THREADS)->text);
+    declare(g, "bx", g->index, (range){0, THREAD_BLOCKS - 1});
+    declare(g, "tx", g->index, (range){0, THREADS - 1});
+    for (int i = 0; i < SLICE; i++) line(g, "S[tx * %d + %d] = %d", SLICE, i, i);
+    line(g, "T.tvm_storage_sync(\"shared\")");
+    some_statements(g, 2);
+    if (chance(&g->dice, 70)) write_phases(g);
+    leave_scope(g, outer, 1);
+    for (uint32_t i = 0; i < g->buffers.count; i++) g->buffers.items[i].is_read_only = false;
+}

@@ -1,0 +1,44 @@
+/* The properties, under every setting, of programs that were written to trap an optimiser and of
+ * those that once did trap this one. */
+#include <criterion/criterion.h>
+#include <glob.h>
+#include <stdio.h>
+
+#include "properties.h"
+
+enum { LARGEST_FILE = 1 << 16, SEEDS = 4 };
+
+static void expect_to_hold(const char *path, const trial *t) {
+    finding found = try_properties(t, NULL);
+    cr_expect_eq(found.breach, BREACH_NONE, "%s, setting %u: %s", path, t->setting, found.message);
+}
+
+static void try_file(const char *path) {
+    static const tc_case left_to_the_checker[1];
+    char program[LARGEST_FILE] = {0};
+    FILE *file = fopen(path, "rb");
+    cr_assert_not_null(file, "%s", path);
+    cr_assert_lt(fread(program, 1, sizeof program, file), sizeof program, "%s", path);
+    (void)fclose(file);
+    for (unsigned setting = 0; setting < SETTING_COUNT; setting++) {
+        trial t = {.program = program, .setting = setting};
+        for (; t.seed < (setting < FIXED_SETTINGS ? SEEDS : 1); t.seed++) expect_to_hold(path, &t);
+        t.cases = left_to_the_checker;
+        if (setting < FIXED_SETTINGS) expect_to_hold(path, &t);
+    }
+}
+
+static void try_files(const char *pattern) {
+    glob_t found;
+    cr_assert_eq(glob(pattern, 0, NULL, &found), 0, "nothing matches %s", pattern);
+    for (size_t i = 0; i < found.gl_pathc; i++) try_file(found.gl_pathv[i]);
+    globfree(&found);
+}
+
+Test(files, hazards) {
+    try_files(TESTS_DIR "/hazards/*.py");
+}
+
+Test(files, regressions) {
+    try_files(TESTS_DIR "/property/cases/*.py");
+}
