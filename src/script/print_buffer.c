@@ -112,7 +112,7 @@ static const char *function_for(const tc_printer *p, const tc_stmt *stmt) {
     if (stmt->spelling == TC_SPELT_BUFFER && (!buffer->data || old || !p->converts))
         return "Buffer(";
     if (stmt->variant == TC_ALLOCATE_IN_BLOCK)
-        return old ? "alloc_buffer(" : "sblock_alloc_buffer(";
+        return tc_says_sblock(p, stmt) ? "sblock_alloc_buffer(" : "alloc_buffer(";
     if (stmt->spelling == TC_SPELT_DECL_BUFFER || ((buffer->data || old) && !allocs))
         return "decl_buffer(";
     if (p->dialect != TC_DIALECT_0_25) return "alloc_buffer(";

@@ -55,13 +55,20 @@ void tc_put_string(tc_printer *p, tc_symbol text) {
 
 /* Types and constants */
 
+static void put_other_type(tc_printer *p, tc_type type) {
+    const char *old = p->old_float8 ? tc_old_float8_name(type) : NULL;
+    tc_type_spelling name = tc_type_name(type);
+    if (old) tc_put(p, old);
+    tc_put(p, name.text + (old ? strcspn(name.text, "x") : 0));
+}
+
 static void put_type(tc_printer *p, tc_type type) {
     switch (type) {
     case TC_INT32: tc_put(p, "int32"); break;
     case TC_INT64: tc_put(p, "int64"); break;
     case TC_FLOAT16: tc_put(p, "float16"); break;
     case TC_FLOAT32: tc_put(p, "float32"); break;
-    default: tc_put(p, tc_type_name(type).text);
+    default: put_other_type(p, type);
     }
 }
 

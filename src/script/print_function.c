@@ -128,6 +128,16 @@ static void put_signature(tc_printer *p) {
 
 /* The prologue */
 
+/* Prints the comments above the line that declares the variable, and returns the one after it. */
+static tc_symbol begin_declaration(tc_printer *p, tc_expr variable) {
+    uint32_t index = tc_ref_of(p->ir, variable);
+    tc_remark remark =
+        index < heading_of(p)->remark_count ? heading_of(p)->remarks[index] : (tc_remark){0};
+    tc_put_comments(p, remark.above);
+    tc_begin_line(p);
+    return remark.after;
+}
+
 static void put_free_variables(tc_printer *p) {
     const tc_exprs *free = &p->function->free_variables;
     for (uint32_t i = 0; i < free->count; i++) {
@@ -136,9 +146,9 @@ static void put_free_variables(tc_printer *p) {
             variable->spelling == TC_VARIABLE_HANDLE ||
             (p->keeps_heading && is_in_signature(variable)))
             continue;
-        tc_begin_line(p);
+        tc_symbol comment = begin_declaration(p, free->items[i]);
         tc_put_declaration(p, free->items[i]);
-        tc_end_line(p, 0);
+        tc_end_line(p, comment);
     }
 }
 
@@ -159,7 +169,7 @@ static void put_matches(tc_printer *p) {
         qsort(matches.items, matches.count, sizeof *matches.items, compare_words);
     for (uint32_t i = 0; i < matches.count; i++) {
         tc_expr buffer = (tc_expr)(matches.items[i] >> 32);
-        tc_begin_line(p);
+        tc_symbol comment = begin_declaration(p, buffer);
         tc_put_name(p, buffer);
         tc_put(p, " = ");
         tc_put_member(p, "match_buffer(");
@@ -167,7 +177,7 @@ static void put_matches(tc_printer *p) {
         tc_put(p, ", ");
         tc_put_description(p, buffer, false, true);
         tc_put(p, ")");
-        tc_end_line(p, 0);
+        tc_end_line(p, comment);
     }
     TC_RELEASE(p->ctx, &matches);
 }
@@ -243,6 +253,8 @@ static bool print_function(tc_function *function, tc_dialect dialect, bool in_fi
     tc_printer p = new_printer(ir, dialect ? dialect : heading->dialect, out);
     p.function = function;
     p.converts = heading->dialect && heading->dialect != p.dialect;
+    p.binds = heading->binds && !dialect;
+    p.old_float8 = heading->old_float8 && !p.converts;
     p.keeps_heading = can_keep_heading(&p, in_file);
     if (heading->alias) p.alias = tc_text_of(ir, heading->alias);
     if (heading->step) p.step = tc_text_of(ir, heading->step);

@@ -37,7 +37,7 @@ static const char *put_comment_line(tc_printer *p, const char *text) {
     return text + length + strspn(text + length, "\r\n");
 }
 
-static void put_comments_above(tc_printer *p, tc_symbol comments) {
+void tc_put_comments(tc_printer *p, tc_symbol comments) {
     for (const char *text = tc_text_of(p->ir, comments); *text;) {
         tc_put_indent(p);
         text = put_comment_line(p, text);
@@ -75,6 +75,11 @@ static void put_let(tc_printer *p, const tc_stmt *stmt) {
     bool modern = p->dialect == TC_DIALECT_0_25;
     bool typed = annotation || tc_has_tvm_name(type);
     tc_put_new_name(p, stmt->variable);
+    if (p->binds && !annotation) {
+        tc_put(p, " = ");
+        put_call(p, "bind", stmt->operands[0]);
+        return;
+    }
     if (modern || typed) tc_put(p, ": ");
     if (modern) tc_put_member(p, typed ? "let[" : "let");
     if (annotation)
@@ -133,8 +138,8 @@ static void put_assertion(tc_printer *p, const tc_stmt *stmt) {
 static void put_note(tc_printer *p, const tc_stmt *stmt) {
     bool renames = p->converts && stmt->spelling != TC_SPELT_DOCSTRING;
     if (stmt->spelling == TC_SPELT_FUNCTION_ATTRIBUTES) tc_put_member(p, "func_attr");
-    if (stmt->spelling == TC_SPELT_BLOCK_ATTRIBUTES)
-        tc_put_member(p, p->dialect == TC_DIALECT_0_23 ? "block_attr" : "sblock_attr");
+    if (stmt->spelling == TC_SPELT_BLOCK || stmt->spelling == TC_SPELT_SBLOCK)
+        tc_put_member(p, tc_says_sblock(p, stmt) ? "sblock_attr" : "block_attr");
     p->renames += renames;
     if (stmt->detail)
         tc_put_expr(p, stmt->detail);
@@ -288,7 +293,7 @@ static const tc_stmt *put_frame(tc_printer *p, const tc_stmt *stmt) {
 
 static void put_block(tc_printer *p, const tc_stmt *stmt) {
     tc_put(p, "with ");
-    tc_put_member(p, p->dialect == TC_DIALECT_0_23 ? "block(" : "sblock(");
+    tc_put_member(p, tc_says_sblock(p, stmt) ? "sblock(" : "block(");
     tc_put_string(p, stmt->key);
     put_keywords(p, stmt->detail);
     tc_put(p, "):");
@@ -433,7 +438,7 @@ static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
         tc_printed(p, stmt->variable)->range = stmt;
     p->flat = p->joined > 0;
     if (p->joined > 0) return p->joined--, true;
-    put_comments_above(p, stmt->comment_above);
+    tc_put_comments(p, stmt->comment_above);
     if (stmt->kind == TC_STMT_MATCH) declare_matched(p, tc_buffer_of(p->ir, stmt->variable));
     tc_begin_line(p);
     tc_end_line(p, put_statement(p, stmt)->comment_after);

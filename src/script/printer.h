@@ -42,7 +42,8 @@ typedef struct tc_printer {
     tc_text *out;
     tc_function *function; /* NULL for a term */
     tc_dialect dialect;
-    bool converts; /* the function was read in another dialect */
+    bool converts;          /* the function was read in another dialect */
+    bool binds, old_float8; /* as in the heading, unless it converts */
     const char *alias, *margin, *step, *newline;
 
     tc_symbols names; /* its own, as printing must leave the function as it is */
@@ -88,6 +89,12 @@ static inline void tc_put_member(tc_printer *p, const char *name) {
 
 static inline tc_printed_variable *tc_printed(tc_printer *p, tc_expr variable) {
     return TC_SLOT(p->ctx, &p->variables, tc_ref_of(p->ir, variable));
+}
+
+/* Builds between two releases mix their words, so those that were written are kept. */
+static inline bool tc_says_sblock(const tc_printer *p, const tc_stmt *stmt) {
+    if (p->converts || stmt->spelling == TC_SPELT_USUALLY) return p->dialect != TC_DIALECT_0_23;
+    return stmt->spelling == TC_SPELT_SBLOCK;
 }
 
 /* print_name.c */
@@ -141,6 +148,7 @@ const tc_stmt *tc_put_buffer_statement(tc_printer *p, const tc_stmt *stmt);
 /* print_stmt.c */
 
 void tc_put_indent(tc_printer *p);
+void tc_put_comments(tc_printer *p, tc_symbol comments);
 void tc_begin_line(tc_printer *p);
 void tc_end_line(tc_printer *p, tc_symbol comment);
 void tc_put_body(tc_printer *p);

@@ -15,17 +15,19 @@ static void push_subscript(tc_reader *r, tc_value start, tc_value stop, tc_value
     r->values.items[r->values.count++] = step;
 }
 
-/* Returns whether it is a slice. A tuple stands for its items. */
-static bool read_one_subscript(tc_reader *r) {
-    if (r->lexer.token.op == TC_OP_MUL) tc_advance(r);
+/* Returns whether it is a slice. For a buffer, a tuple stands for its items. */
+static bool read_one_subscript(tc_reader *r, bool of_buffer) {
+    bool starred = r->lexer.token.op == TC_OP_MUL;
+    if (starred) tc_advance(r);
     tc_value start = tc_at(r, ':') ? TC_NOTHING : tc_read_expr(r);
     if (tc_accept(r, ':')) {
         tc_value stop = read_bound(r);
         push_subscript(r, start, stop, tc_accept(r, ':') ? read_bound(r) : TC_NOTHING);
         return true;
     }
-    const tc_value *items = NULL;
-    uint32_t count = tc_items_of(&start, &items);
+    const tc_value *items = &start;
+    uint32_t count = of_buffer || starred ? tc_items_of(&start, &items) : 1;
+    if (count > TC_MAX_PARAMETERS) tc_charge(r, count);
     for (uint32_t i = 0; i < count; i++) push_subscript(r, items[i], TC_ABSENT, TC_ABSENT);
     return false;
 }
@@ -152,8 +154,11 @@ tc_value tc_read_subscript(tc_reader *r, tc_value base) {
     bool sliced = false;
     if (base.kind == TC_VALUE_TYPE) return tc_needs_python(r, place, "a subscript of a type", NULL);
     tc_advance(r);
-    do sliced |= read_one_subscript(r);
+    bool opaque = base.kind == TC_VALUE_EXPR && tc_is_unknown(r, base.expr);
+    r->opaque_calls += opaque;
+    do sliced |= read_one_subscript(r, !opaque);
     while (tc_more_items(r, ']'));
+    r->opaque_calls -= opaque;
     uint32_t count = (r->values.count - first) / PARTS;
     r->ctx->place = place;
     tc_value result = tc_failed(r->ctx) ? TC_ABSENT

@@ -124,16 +124,20 @@ static bool declares_again(tc_reader *r, tc_symbol name, tc_expr fresh) {
         tc_fail(r->ctx, TC_ERROR_TYPE, "'%.64s' is %s in the signature, but %s here",
                 tc_name_of(r->ir, known.expr), tc_type_name(tc_type_of(r->ir, known.expr)).text,
                 tc_type_name(tc_type_of(r->ir, fresh)).text);
-    if (!tc_record_of(r, known.expr)->bound) variable->spelling = TC_VARIABLE_PLAIN;
+    if (tc_record_of(r, known.expr)->bound) return true;
+    variable->spelling = TC_VARIABLE_PLAIN;
+    tc_remark_on(r, known.expr);
     return true;
 }
 
 static void name_fresh(tc_reader *r, tc_symbol name, tc_expr fresh) {
     tc_symbol known = tc_variable_of(r->ir, fresh)->name;
-    if (known && !tc_record_of(r, fresh)->thread)
+    if (known && !tc_record_of(r, fresh)->thread) {
         tc_bind_name(r, name, tc_expr_value(tc_to_expr(r, tc_value_of(TC_VALUE_FRESH, fresh))));
-    else if (!declares_again(r, name, fresh) && !tc_fulfil_announcement(r, name, fresh))
+    } else if (!declares_again(r, name, fresh) && !tc_fulfil_announcement(r, name, fresh)) {
         tc_name_variable(r, name, fresh);
+        if (!tc_record_of(r, fresh)->definition) tc_remark_on(r, fresh);
+    }
 }
 
 /* The name stands for the value wherever it is used. */
@@ -259,6 +263,7 @@ static void read_annotated(tc_reader *r) {
     if (tc_accept(r, '=')) {
         tc_value v = tc_read_exprs(r);
         if (tc_is_sequence(v)) v = tc_expr_value(tc_opaque(r, tc_to_carried(r, v), TC_UNKNOWN));
+        r->annotates_lets |= !annotation.form;
         define(r, name, annotation, v);
     } else if (annotation.is_let || annotation.form) {
         tc_unexpected(r, "'=' and a value");

@@ -51,14 +51,14 @@ static tc_stmt *emit_header(tc_reader *r, tc_stmt_kind kind, tc_expr variable,
     return stmt;
 }
 
-static tc_value read_block(tc_reader *r, unsigned variant) {
+static tc_value read_block(tc_reader *r, unsigned spelling) {
     tc_arguments a;
-    (void)variant;
     if (!tc_read_arguments(r, "name ~no_realize ~", 0, &a)) return TC_ABSENT;
     tc_symbol name = tc_is_given(a.at[0]) ? tc_to_string(r, a.at[0]) : 0;
     tc_stmt *stmt = tc_emit(r, TC_STMT_BLOCK, TC_NONE, NULL, 0);
     if (!stmt) return TC_ABSENT;
     stmt->key = name;
+    stmt->spelling = (uint16_t)spelling;
     stmt->detail = a.keywords;
     r->block = (tc_open_block){.body = stmt->suites, .first_id = stmt->id};
     return TC_NOTHING;
@@ -167,15 +167,14 @@ static tc_value read_regions(tc_reader *r, unsigned kind) {
     return TC_NOTHING;
 }
 
-static tc_value read_block_attributes(tc_reader *r, unsigned variant) {
-    (void)variant;
-    tc_emit_note(r, tc_carry_brackets(r, ""), TC_SPELT_BLOCK_ATTRIBUTES);
+static tc_value read_block_attributes(tc_reader *r, unsigned spelling) {
+    tc_emit_note(r, tc_carry_brackets(r, ""), (uint16_t)spelling);
     return TC_NOTHING;
 }
 
 const tc_builtin tc_block_builtins[] = {
-    {"block", read_block, 0},
-    {"sblock", read_block, 0},
+    {"block", read_block, TC_SPELT_BLOCK},
+    {"sblock", read_block, TC_SPELT_SBLOCK},
     {"init", read_init, 0},
     {"axis.spatial", read_axis, TC_AXIS_SPATIAL},
     {"axis.S", read_axis, TC_AXIS_SPATIAL},
@@ -187,7 +186,7 @@ const tc_builtin tc_block_builtins[] = {
     {"where", read_where, 0},
     {"reads", read_regions, TC_STMT_READS},
     {"writes", read_regions, TC_STMT_WRITES},
-    {"block_attr", read_block_attributes, 0},
-    {"sblock_attr", read_block_attributes, 0},
+    {"block_attr", read_block_attributes, TC_SPELT_BLOCK},
+    {"sblock_attr", read_block_attributes, TC_SPELT_SBLOCK},
     {NULL, NULL, 0},
 };

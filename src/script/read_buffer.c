@@ -168,10 +168,10 @@ static tc_value read_buffer(tc_reader *r, unsigned function) {
     /* Nothing says where such a buffer is, or who else can see it. */
     buffer.is_volatile |= function == BUFFER && !buffer.data;
     bool owned = is_owned_by_block(r, function);
-    tc_stmt *stmt = declare_buffer(r, buffer,
-                                   function == BUFFER        ? TC_SPELT_BUFFER
-                                   : function == DECL_BUFFER ? TC_SPELT_DECL_BUFFER
-                                                             : TC_SPELT_ALLOC_BUFFER);
+    static const uint16_t spellings[] = {TC_SPELT_BUFFER,       TC_SPELT_DECL_BUFFER,
+                                         TC_SPELT_ALLOC_BUFFER, TC_SPELT_ALLOC_BUFFER,
+                                         TC_SPELT_ALLOC_BUFFER, TC_SPELT_SBLOCK};
+    tc_stmt *stmt = declare_buffer(r, buffer, spellings[function]);
     if (stmt && owned) stmt->variant = TC_ALLOCATE_IN_BLOCK;
     return tc_fresh_in(stmt);
 }
@@ -288,7 +288,7 @@ bool tc_fulfil_announcement(tc_reader *r, tc_symbol name, tc_expr fresh) {
     tc_stmt *early = tc_record_of(r, known.expr)->definition;
     tc_stmt *late = tc_record_of(r, fresh)->definition;
     if (!early || !late || early->kind != TC_STMT_ALLOCATE || early->spelling != TC_SPELT_BUFFER ||
-        late->kind != TC_STMT_ALLOCATE || late->spelling != TC_SPELT_ALLOC_BUFFER ||
+        late->kind != TC_STMT_ALLOCATE || late->spelling == TC_SPELT_BUFFER ||
         late->parent != early->parent || late != r->latest || late->comment_above ||
         tc_buffer_mentions_any(ir, real, is_newer, &known.expr))
         return false;

@@ -112,7 +112,8 @@ typedef struct call {
 
 static void read_keyword_item(tc_reader *r, tc_symbol name, call *c) {
     r->opaque_calls++;
-    tc_value v = tc_read_expr(r);
+    tc_value v =
+        tc_symbol_is(r, name, "layout") ? tc_expr_value(tc_carry_item(r)) : tc_read_expr(r);
     r->opaque_calls--;
     tc_expr keyword = tc_add_keyword(r, TC_NONE, tc_text_of(r->ir, name), tc_to_argument(r, v));
     TC_APPEND(r->ctx, &r->values, tc_expr_value(keyword));

@@ -196,6 +196,7 @@ static tc_value read_signed(tc_reader *r, tc_precedence floor) {
 /* Operators */
 
 static tc_precedence next_precedence(const tc_reader *r) {
+    if (tc_at(r, '@')) return TC_BINDS_PRODUCT;
     return tc_at(r, TC_TOKEN_AUGMENTED) ? TC_BINDS_NOTHING : tc_precedence_of(r->lexer.token.op);
 }
 
@@ -209,6 +210,16 @@ static inline tc_value read_right_side(tc_reader *r, tc_value left, tc_value *ri
         tc_is_integer(tc_type_of(r->ir, result.expr)))
         return tc_too_old(r, "'/' on integers", "'//' or T.truncdiv");
     return result;
+}
+
+/* Layouts use `@` to put a stride on an axis. */
+static tc_value read_placement(tc_reader *r, tc_value left) {
+    tc_expr operands[] = {tc_to_carried(r, left), TC_NONE};
+    tc_advance(r);
+    r->opaque_calls++;
+    operands[1] = tc_to_carried(r, read_nested(r, TC_BINDS_PRODUCT));
+    r->opaque_calls--;
+    return tc_expr_value(tc_opaque_form(r, "\1 @ \1", operands, 2));
 }
 
 /* `a < b < c` means `a < b and b < c`. */
@@ -228,6 +239,7 @@ static __attribute__((noinline)) tc_value read_operators(tc_reader *r, tc_value 
     tc_value right;
     for (nest(r); next_precedence(r) > floor && !tc_failed(r->ctx);)
         v = next_precedence(r) == TC_BINDS_COMPARISON ? read_comparisons(r, v)
+            : tc_at(r, '@')                           ? read_placement(r, v)
                                                       : read_right_side(r, v, &right);
     r->nesting--;
     return v;

@@ -204,15 +204,40 @@ static tc_symbol find_step(tc_reader *r, const tc_heading *heading) {
     return length <= 8 ? symbol_of(r, step, step + length) : 0;
 }
 
+/* A declaration that proves to belong to a statement further on leaves its comments behind. */
+static void leave_remark(tc_reader *r, tc_remark remark, tc_stmt *next) {
+    if (!remark.above && !remark.after) return;
+    tc_stmt *note = tc_new_stmt(r->function, TC_STMT_NOTE, NULL, 0);
+    if (!note) return;
+    note->comment_above = remark.above;
+    note->comment_after = remark.after;
+    tc_insert(&r->function->body, next, note);
+}
+
+static void keep_remarks(tc_reader *r, tc_heading *heading) {
+    for (uint32_t i = 0; i < r->records.count; i++)
+        if (r->records.items[i].remark.above || r->records.items[i].remark.after)
+            heading->remark_count = i + 1;
+    heading->remarks =
+        tc_arena_allocate(r->ctx, &r->ir->arena, heading->remark_count, sizeof *heading->remarks);
+    for (uint32_t i = 0; heading->remarks && i < heading->remark_count; i++)
+        heading->remarks[i] = r->records.items[i].remark;
+}
+
 static void collect_free_variables(tc_reader *r, const tc_heading *heading) {
     tc_function *function = r->function;
+    tc_stmt *code = function->body.first;
+    while (code && code->kind == TC_STMT_NOTE) code = code->next;
     for (uint32_t i = 0; i < r->declared.count; i++) {
         tc_expr e = r->declared.items[i];
         const tc_record *record = tc_record_of(r, e);
         const tc_variable *variable = tc_variable_of(r->ir, e);
         bool needed = record->used || variable->spelling == TC_VARIABLE_IMPLICIT ||
                       (variable->name && !record->template);
-        if (needed && !record->bound) TC_APPEND(r->ctx, &function->free_variables, e);
+        if (needed && !record->bound)
+            TC_APPEND(r->ctx, &function->free_variables, e);
+        else
+            leave_remark(r, record->remark, code);
     }
     for (uint32_t i = 0; i < function->parameters.count; i++)
         if (heading->handles[i] && tc_record_of(r, heading->handles[i])->used)
@@ -228,6 +253,7 @@ static void read_body(tc_reader *r, tc_heading *heading, uint32_t indent) {
     r->comments.count = r->kept;
     if (r->kept > 0) tc_emit_note(r, TC_NONE, TC_SPELT_USUALLY);
     if (!tc_failed(r->ctx)) collect_free_variables(r, heading);
+    keep_remarks(r, heading);
 }
 
 static void read_definition(tc_reader *r, tc_heading *heading) {
@@ -241,6 +267,8 @@ static void read_definition(tc_reader *r, tc_heading *heading) {
     read_body(r, heading, indent);
     if (tc_failed(r->ctx)) return;
     heading->dialect = r->dialect;
+    heading->binds = !r->certain && r->dialect == TC_DIALECT_0_24 && !r->annotates_lets;
+    heading->old_float8 = r->old_float8;
     heading->alias = r->alias;
     heading->start = (uint32_t)(start - source);
     heading->end = (uint32_t)(r->line_end - source);

@@ -117,6 +117,7 @@ static tc_value read_member(tc_reader *r, tc_token root) {
     tc_symbol name = read_dotted_name(r);
     tc_name meaning = *tc_classify(r, name);
     r->ctx->place = root.place;
+    if (meaning.type) r->old_float8 |= *tc_text_of(r->ir, name) == 'e';
     if (meaning.type && tc_at(r, '(')) return tc_read_typed(r, meaning.type);
     if (meaning.type) return (tc_value){TC_VALUE_TYPE, .type = meaning.type};
     if (tc_at(r, '[') && tc_symbol_is(r, name, "Buffer"))
@@ -182,8 +183,8 @@ static bool is_foreign(const tc_reader *r, tc_symbol name) {
     tc_outer_kind kind = tc_outer_meaning(r, name).kind;
     if (r->term || !continues) return kind == TC_OUTER_IMPORT && r->opaque_calls > 0;
     if (strcmp(text, "metadata") == 0 || strcmp(text, "tvm") == 0) return true;
-    if (kind == TC_OUTER_IMPORT) return !tc_at(r, '(') || r->opaque_calls > 0;
     bool is_class = (*text >= 'A' && *text <= 'Z') || strcmp(text, "cls") == 0;
+    if (kind == TC_OUTER_IMPORT) return is_class || !tc_at(r, '(') || r->opaque_calls > 0;
     if (!is_class || kind > TC_OUTER_MENTIONED) return false;
     if (!tc_at(r, '.')) return r->opaque_calls > 0 && tc_at(r, '(');
     tc_lexer member = tc_look_ahead(&r->lexer);

@@ -27,6 +27,17 @@ tc_stmt *tc_emit(tc_reader *r, tc_stmt_kind kind, tc_expr variable, const tc_exp
     return r->latest = stmt;
 }
 
+void tc_remark_on(tc_reader *r, tc_expr variable) {
+    const tc_stmt *last = r->function->body.last;
+    bool in_prologue = r->suite == &r->function->body && (!last || last->kind == TC_STMT_NOTE);
+    tc_record *record = tc_record_of(r, variable);
+    if (record->thread || record->remark.above || record->remark.after ||
+        (!in_prologue && !tc_buffer_of(r->ir, variable)))
+        return;
+    record->remark.above = take_comments(r);
+    r->remarked = variable;
+}
+
 void tc_emit_note(tc_reader *r, tc_expr form, uint16_t spelling) {
     tc_stmt *note = tc_emit(r, TC_STMT_NOTE, TC_NONE, NULL, 0);
     if (note) note->detail = form, note->spelling = spelling;
@@ -92,8 +103,11 @@ static void begin_statement(tc_reader *r) {
 static void keep_trailing_comment(tc_reader *r) {
     const char *comment = r->lexer.trailing;
     size_t length = (size_t)(tc_line_end(comment) - comment);
-    if (r->latest && !r->latest->comment_after) {
-        r->latest->comment_after = tc_symbol_intern(r->ctx, &r->ir->symbols, comment, length);
+    tc_symbol *home = r->latest     ? &r->latest->comment_after
+                      : r->remarked ? &tc_record_of(r, r->remarked)->remark.after
+                                    : NULL;
+    if (home && !*home) {
+        *home = tc_symbol_intern(r->ctx, &r->ir->symbols, comment, length);
         return;
     }
     if (r->comments.count > 0) tc_write_char(&r->comments, '\n');
@@ -104,6 +118,7 @@ static void end_line(tc_reader *r) {
     if (!tc_ends_line(r->lexer.token.kind)) tc_unexpected(r, "the end of the line");
     if (r->lexer.trailing) keep_trailing_comment(r);
     r->latest = NULL;
+    r->remarked = TC_NONE;
     r->line_end = r->lexer.at;
     r->next_line = r->lexer.line;
     r->kept = r->comments.count;

@@ -113,6 +113,7 @@ typedef struct tc_binding {
 /* What is known of a variable. */
 typedef struct tc_record {
     tc_stmt *definition;
+    tc_remark remark;
     uint32_t position; /* among the parameters */
     tc_symbol thread;  /* the tag that T.env_thread gave it */
     bool used;         /* as it was declared, with nothing binding it */
@@ -191,11 +192,14 @@ struct tc_reader {
     tc_place place;       /* of the statement being read */
     const char *start;    /* of the same */
     tc_stmt *latest;      /* the last one made for the current line */
+    tc_expr remarked;     /* or else the variable that it declares */
     const char *line_end; /* of the last line that had a statement */
     tc_text comments;     /* that no statement has claimed yet */
     uint32_t next_line;   /* the number of the line that starts at `line_end` */
     uint32_t kept;        /* how much of `comments` came before `line_end` */
     uint32_t indents, loops;
+    bool annotates_lets; /* it has a let of the form `x: T.int32 = e` */
+    bool old_float8;
     bool in_with, in_for; /* an item of a `with`, or the range of a `for`, is being read */
 };
 
@@ -423,6 +427,8 @@ void tc_join_header(tc_reader *r, tc_stmt *stmt);
 /* Adds a statement. If it has a body, what follows goes into that. NULL on failure. */
 tc_stmt *tc_emit(tc_reader *r, tc_stmt_kind kind, tc_expr variable, const tc_expr *operands,
                  uint32_t count);
+/* Gives the current line's comments to a variable that the prologue will print. */
+void tc_remark_on(tc_reader *r, tc_expr variable);
 void tc_emit_note(tc_reader *r, tc_expr form, uint16_t spelling);
 void tc_emit_evaluation(tc_reader *r, tc_expr e);
 void tc_emit_store(tc_reader *r, tc_expr load, tc_value value);

@@ -1,23 +1,30 @@
 /* Small things that the reader and the printer share. */
 #include "script/syntax.h"
 
+#include <stdio.h>
+
 #include "stmt/walk.h"
 
+const char *tc_old_float8_name(tc_type type) {
+    if (tc_type_kind(type) == TC_KIND_FLOAT8_E4M3FN) return "e4m3_float8";
+    return tc_type_kind(type) == TC_KIND_FLOAT8_E5M2 ? "e5m2_float8" : NULL;
+}
+
 bool tc_parse_type_name(const char *name, tc_type *type) {
-    static const struct {
-        const char *name;
-        tc_type type;
-    } others[] = {{"int", TC_INT32}, {"uint", TC_UINT32}, {"float", TC_FLOAT32}};
-    static const struct {
-        const char *prefix;
-        tc_kind kind;
-    } renamed[] = {{"e4m3_float8", TC_KIND_FLOAT8_E4M3FN}, {"e5m2_float8", TC_KIND_FLOAT8_E5M2}};
+    static const char *const others[][2] = {{"e4m3_float8", "float8_e4m3fn"},
+                                            {"e5m2_float8", "float8_e5m2"},
+                                            {"int", "int32"},
+                                            {"uint", "uint32"},
+                                            {"float", "float32"}};
     if (tc_type_parse(name, strlen(name), type)) return true;
-    for (size_t i = 0; i < TC_COUNT_OF(others); i++)
-        if (strcmp(name, others[i].name) == 0) return *type = others[i].type, true;
-    for (size_t i = 0; i < TC_COUNT_OF(renamed); i++)
-        if (strcmp(name, renamed[i].prefix) == 0)
-            return *type = TC_TYPE(renamed[i].kind, 8, 1), true;
+    for (size_t i = 0; i < TC_COUNT_OF(others); i++) {
+        size_t length = strlen(others[i][0]);
+        if (strncmp(name, others[i][0], length) != 0 || (name[length] && name[length] != 'x'))
+            continue;
+        char usual[sizeof(tc_type_spelling)];
+        (void)snprintf(usual, sizeof usual, "%s%.20s", others[i][1], name + length);
+        return tc_type_parse(usual, strlen(usual), type);
+    }
     return false;
 }
 

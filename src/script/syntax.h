@@ -74,12 +74,19 @@ enum {
     TC_SPELT_KEYWORD,   /* `return`, not T.ret */
     TC_SPELT_DOCSTRING, /* a NOTE */
     TC_SPELT_FUNCTION_ATTRIBUTES,
-    TC_SPELT_BLOCK_ATTRIBUTES,
+    TC_SPELT_BLOCK,  /* a block, or a NOTE of its attributes, in the words of TVM 0.23 */
+    TC_SPELT_SBLOCK, /* the same, or a block's buffer, in later words */
     TC_SPELT_BUFFER, /* T.Buffer */
     TC_SPELT_DECL_BUFFER,
     TC_SPELT_ALLOC_BUFFER,
+
     TC_SPELT_VIEW, /* A.view */
 };
+
+/* The comments of a line that declares a variable and makes no statement. */
+typedef struct tc_remark {
+    tc_symbol above, after;
+} tc_remark;
 
 /* How a function was written. Its symbols and FORMs are the function's. */
 typedef struct tc_heading {
@@ -92,6 +99,10 @@ typedef struct tc_heading {
     tc_symbol margin;     /* the indentation of `def` */
     tc_symbol step;       /* what each level adds to it */
     bool crlf, s_tir;
+    bool binds;      /* it may be for TVM 0.24 or a later one, and only T.bind is a let in both */
+    bool old_float8; /* it says "e4m3_float8" */
+    tc_remark *remarks; /* by variable, up to `remark_count` */
+    uint32_t remark_count;
     tc_expr *handles;    /* for each parameter, the handle that it was matched from, or TC_NONE */
     uint32_t start, end; /* where the function's lines are in the file */
 } tc_heading;
@@ -140,6 +151,9 @@ tc_wide tc_literal_integer(const tc_ir *ir, tc_expr e);
 double tc_largest_float(tc_type type);
 /* As tc_type_parse(), with the other names that TVM takes or once took. */
 bool tc_parse_type_name(const char *name, tc_type *type);
+
+/* What TVM called the type's scalar up to 0.19, or NULL if that has not changed. */
+const char *tc_old_float8_name(tc_type type);
 
 /* Is there a variable in it for which `test` holds? */
 bool tc_mentions_any(tc_ir *ir, tc_expr e, bool (*test)(void *user, tc_expr variable), void *user);

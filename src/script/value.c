@@ -247,9 +247,12 @@ tc_type tc_to_type(tc_reader *r, tc_value v) {
     if (v.kind != TC_VALUE_STRING) return refuse(r, "the name of a type", v);
     tc_type type = TC_VOID;
     const char *name = tc_text_of(r->ir, v.symbol);
-    if (v.symbol && !tc_parse_type_name(name, &type))
-        tc_fail(r->ctx, strncmp(name, "custom[", 7) == 0 ? TC_ERROR_UNSUPPORTED : TC_ERROR_TYPE,
-                "the type \"%.64s\" is not known", name);
+    r->old_float8 |= *name == 'e';
+    if (!v.symbol || tc_parse_type_name(name, &type)) return type;
+    if (strncmp(name, "custom[", 7) == 0 || strstr(name, "int128"))
+        tc_fail(r->ctx, TC_ERROR_UNSUPPORTED, "the type \"%.64s\" is not supported", name);
+    else
+        tc_fail(r->ctx, TC_ERROR_TYPE, "\"%.64s\" is not the name of a type", name);
     return type;
 }
 
