@@ -266,6 +266,8 @@ void tc_put_end(tc_printer *p, tc_expr start, tc_expr extent) {
     const tc_ir *ir = p->ir;
     if (tc_is_int_value(ir, start, 0)) {
         tc_put_expr(p, extent);
+    } else if (tc_is_int_value(ir, extent, 0)) {
+        tc_put_expr(p, start);
     } else if (tc_op_of(ir, extent) == TC_OP_SUB && tc_operand(ir, extent, 1) == start) {
         tc_put_expr(p, tc_operand(ir, extent, 0));
     } else if (!tc_is_int(ir, start) || !tc_is_int(ir, extent)) {

@@ -228,6 +228,7 @@ static bool finish(tc_printer *p) {
     TC_RELEASE(p->ctx, &p->spine);
     TC_RELEASE(p->ctx, &p->suites);
     TC_RELEASE(p->ctx, &p->chains);
+    TC_RELEASE(p->ctx, &p->located);
     tc_text_free(&p->scratch);
     tc_text_free(&p->pending);
     return !tc_failed(p->ctx) && !tc_failed(p->out->ctx);
@@ -247,11 +248,13 @@ static bool can_keep_heading(const tc_printer *p, bool in_file) {
     return true;
 }
 
-static bool print_function(tc_function *function, tc_dialect dialect, bool in_file, tc_text *out) {
+static bool print_function(tc_function *function, tc_dialect dialect, bool in_file, tc_text *out,
+                           tc_ids *lines) {
     tc_ir *ir = &function->ir;
     const tc_heading *heading = function->heading ? function->heading : &no_heading;
     tc_printer p = new_printer(ir, dialect ? dialect : heading->dialect, out);
     p.function = function;
+    p.offsets = lines;
     p.converts = heading->dialect && heading->dialect != p.dialect;
     p.binds = heading->binds && !dialect;
     p.old_float8 = heading->old_float8 && !p.converts;
@@ -274,7 +277,12 @@ static bool print_function(tc_function *function, tc_dialect dialect, bool in_fi
 }
 
 bool tc_print_function(tc_function *function, tc_dialect dialect, tc_text *out) {
-    return print_function(function, dialect, false, out);
+    return print_function(function, dialect, false, out, NULL);
+}
+
+bool tc_print_function_lines(tc_function *function, tc_dialect dialect, tc_text *out,
+                             tc_ids *lines) {
+    return print_function(function, dialect, false, out, lines);
 }
 
 bool tc_print_term(tc_ir *ir, tc_expr term, tc_text *out) {
@@ -298,7 +306,7 @@ bool tc_print_script(const tc_script *script, tc_dialect dialect, tc_text *out) 
     for (uint32_t i = 0; i < script->functions.count; i++) {
         tc_function *function = script->functions.items[i];
         put_surroundings(script, done, function->heading->start, dialect, out);
-        if (!print_function(function, dialect, true, out)) return false;
+        if (!print_function(function, dialect, true, out, NULL)) return false;
         done = function->heading->end;
     }
     put_surroundings(script, done, script->layout->source.count, dialect, out);

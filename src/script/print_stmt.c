@@ -26,6 +26,11 @@ static void insert_pending(tc_printer *p, uint32_t first, uint32_t offset) {
     memcpy(at, p->pending.items + first, length);
     p->out->count += length;
     p->line += length;
+    for (uint32_t i = p->located.count; i > 0; i--) {
+        uint32_t *line = TC_SLOT(p->ctx, p->offsets, p->located.items[i - 1]);
+        if (*line < offset) break;
+        *line += length;
+    }
     p->stale = p->out->count;
 }
 
@@ -432,16 +437,26 @@ static bool is_docstring(const tc_printer *p, const tc_stmt *stmt) {
            stmt->spelling == TC_SPELT_DOCSTRING;
 }
 
+static void locate(tc_printer *p, const tc_stmt *stmt) {
+    if (p->offsets && TC_PUSH(p->ctx, &p->located, stmt->id))
+        *TC_SLOT(p->ctx, p->offsets, stmt->id) = p->line;
+}
+
 static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     tc_printer *p = (tc_printer *)visitor;
     if (stmt->kind == TC_STMT_FOR || stmt->kind == TC_STMT_AXIS)
         tc_printed(p, stmt->variable)->range = stmt;
     p->flat = p->joined > 0;
-    if (p->joined > 0) return p->joined--, true;
+    if (p->joined > 0) {
+        p->joined--;
+        locate(p, stmt);
+        return true;
+    }
     tc_put_comments(p, stmt->comment_above);
     if (stmt->kind == TC_STMT_MATCH) declare_matched(p, tc_buffer_of(p->ir, stmt->variable));
     tc_begin_line(p);
     tc_end_line(p, put_statement(p, stmt)->comment_after);
+    locate(p, stmt);
     if (stmt->kind == TC_STMT_IF && !is_elif(stmt))
         TC_APPEND(p->ctx, &p->chains, (tc_open_chain){p->line, p->held});
     if (is_docstring(p, stmt)) tc_put_prologue(p);

@@ -63,6 +63,8 @@ typedef struct tc_printer {
     uint32_t renames; /* while positive, strings in TIR's namespace follow the dialect */
     uint32_t nesting; /* of the expression printer's calls */
 
+    tc_ids *offsets; /* of each statement's line, if they are wanted */
+    tc_ids located;  /* the ids that have an offset, in order */
     TC_VECTOR(tc_open_suite) suites;
     TC_VECTOR(tc_open_chain) chains;
     uint32_t depth;  /* of indentation */

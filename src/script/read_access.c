@@ -266,7 +266,11 @@ static tc_value carry_attribute(tc_reader *r, tc_expr base, tc_symbol name) {
 tc_value tc_read_attribute(tc_reader *r, tc_value base) {
     tc_advance(r);
     tc_symbol name = tc_expect_name(r);
-    if (base.kind == TC_VALUE_MODULE) return carry_attribute(r, tc_to_carried(r, base), name);
+    if (base.kind == TC_VALUE_MODULE) {
+        tc_value call = tc_at(r, '(') ? tc_read_module_call(r, base.symbol, name) : TC_ABSENT;
+        return call.kind != TC_VALUE_ABSENT ? call
+                                            : carry_attribute(r, tc_to_carried(r, base), name);
+    }
     if (base.kind < TC_VALUE_EXPR)
         return tc_needs_python(r, r->ctx->place, "the attribute", tc_text_of(r->ir, name));
     tc_expr e = base.kind == TC_VALUE_EXPR ? base.expr : tc_to_expr(r, base);

@@ -265,6 +265,22 @@ static void stack_operands(tc_reader *r, tc_intrinsic known, call c) {
     r->values.count = c.first;
 }
 
+tc_value tc_read_module_call(tc_reader *r, tc_symbol module, tc_symbol name) {
+    tc_list_functions(r->surroundings);
+    tc_outer_name meaning = tc_outer_meaning(r, name);
+    if (!meaning.is_function) return TC_ABSENT;
+    uint32_t mark = r->text.count;
+    tc_write_format(&r->text, "%s.%s", tc_text_of(r->ir, module), tc_text_of(r->ir, name));
+    tc_callee callee = {tc_take_text(r, mark), TC_FN_UNKNOWN, TC_RESULT_UNKNOWN, TC_EFFECT_OPAQUE,
+                        TC_CALL_FOREIGN};
+    tc_callee_id id = tc_map_get(&r->ir->callee_by_name, callee.name);
+    if (!id) id = tc_declare_callee(r->ir, callee);
+    call c = read_call(r, 0);
+    uint32_t first = r->operands.count;
+    stack_operands(r, TC_FN_UNKNOWN, c);
+    return finish_call(r, id, meaning.result, first);
+}
+
 /* How many arguments a mathematical function takes, or zero for any other. */
 static uint32_t arity_of(tc_intrinsic known) {
     switch (known) {

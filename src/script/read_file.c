@@ -63,8 +63,8 @@ static void skim_line(skimmer *s) {
             lexer->token.kind == TC_TOKEN_CLASS ? TC_OUTER_CLASS : TC_OUTER_PYTHON;
     } else if (lexer->token.kind == TC_TOKEN_NAME && next.token.kind == '=') {
         tc_type type = declared_type(next);
-        *meaning_of(s, lexer->token.symbol) =
-            (tc_outer_name){type ? TC_OUTER_VARIABLE : TC_OUTER_PYTHON, type};
+        meaning_of(s, lexer->token.symbol)->kind = type ? TC_OUTER_VARIABLE : TC_OUTER_PYTHON;
+        meaning_of(s, lexer->token.symbol)->type = type;
     }
     skim_rest(s);
 }
@@ -75,6 +75,37 @@ static bool decorators_make_prim_func(tc_lexer *lexer) {
     for (; lexer->token.kind == '@'; tc_skip_line(lexer), tc_next_line(lexer))
         found |= tc_is_prim_func(lexer);
     return found;
+}
+
+/* From `def`: the type after `->`, which is void if there is none. */
+static tc_type result_type(tc_lexer *lexer) {
+    tc_type type = TC_VOID;
+    for (bool after_arrow = false; !tc_ends_line(lexer->token.kind); tc_next_token(lexer)) {
+        if (lexer->depth > 0) continue;
+        if (lexer->token.kind == ':') break;
+        if (after_arrow && lexer->token.kind == TC_TOKEN_NAME &&
+            !tc_type_parse(lexer->token.start, tc_token_length(lexer), &type))
+            type = TC_UNKNOWN;
+        after_arrow |= lexer->token.kind == TC_TOKEN_ARROW;
+    }
+    return type;
+}
+
+void tc_list_functions(tc_surroundings *around) {
+    tc_lexer lexer = around->start;
+    if (!lexer.ctx) return;
+    around->start.ctx = NULL;
+    for (tc_next_line(&lexer); lexer.token.kind != TC_TOKEN_END; tc_next_line(&lexer)) {
+        if (decorators_make_prim_func(&lexer) && lexer.token.kind == TC_TOKEN_DEF) {
+            tc_token name = tc_look_ahead(&lexer).token;
+            tc_type result = result_type(&lexer);
+            tc_outer_name *meaning =
+                TC_SLOT(lexer.ctx, &around->names, name.kind == TC_TOKEN_NAME ? name.symbol : 0);
+            meaning->is_function = true;
+            meaning->result = result;
+        }
+        tc_skip_line(&lexer);
+    }
 }
 
 /* From `def`, turns the error into a warning, and goes past the function. */
@@ -121,7 +152,7 @@ static void read_source(tc_script *script, const char *source, const char *end,
     if (dialect == TC_DIALECT_DETECT)
         s.around.dialect = tc_detect_dialect(text, end, &s.around.certain);
     script->dialect = s.around.dialect;
-    s.lexer = tc_lexer_over(script->ctx, &s.around.symbols, text, end);
+    s.lexer = s.around.start = tc_lexer_over(script->ctx, &s.around.symbols, text, end);
     for (tc_next_line(&s.lexer); s.lexer.token.kind != TC_TOKEN_END && !tc_failed(script->ctx);)
         (s.lexer.token.kind == '@' ? read_decorated : skim_line)(&s);
     require_a_function(script);

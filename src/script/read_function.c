@@ -274,7 +274,7 @@ static void read_definition(tc_reader *r, tc_heading *heading) {
     heading->end = (uint32_t)(r->line_end - source);
 }
 
-tc_function *tc_read_definition(const tc_surroundings *surroundings, tc_lexer *lexer) {
+tc_function *tc_read_definition(tc_surroundings *surroundings, tc_lexer *lexer) {
     tc_context *ctx = lexer->ctx;
     tc_function *function = tc_function_new(ctx);
     if (!function) return NULL;

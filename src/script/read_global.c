@@ -191,6 +191,14 @@ static bool is_foreign(const tc_reader *r, tc_symbol name) {
     return !tc_token_is(&member, "data") && !tc_token_is(&member, "shape");
 }
 
+/* Printed outside its module, a call to another function has only that function's name. */
+static bool calls_global(const tc_reader *r, tc_token name) {
+    return name.start == r->start && r->suite && tc_at(r, '(') &&
+           !tc_symbol_is(r, name.symbol, "print") &&
+           !tc_is_reserved_word(name.start, tc_symbol_length(&r->ir->symbols, name.symbol)) &&
+           tc_outer_meaning(r, name.symbol).kind == TC_OUTER_UNSEEN;
+}
+
 /* In a term, the members of T need no prefix. */
 static bool is_term_function(tc_reader *r, tc_symbol name) {
     const tc_name *meaning = tc_classify(r, name);
@@ -213,7 +221,8 @@ static tc_value read_free_name(tc_reader *r, tc_token name) {
     tc_value v = tc_at(r, '(') ? TC_ABSENT : tc_import(r, name.symbol);
     if (v.kind == TC_VALUE_ABSENT && !tc_at(r, '(')) v = declare_from_signature(r, name.symbol);
     if (v.kind != TC_VALUE_ABSENT) return v;
-    if (is_foreign(r, name.symbol)) return read_foreign(r, "", 0, name.symbol);
+    if (is_foreign(r, name.symbol) || calls_global(r, name))
+        return read_foreign(r, "", 0, name.symbol);
     tc_undefined(r, name);
     return TC_ABSENT;
 }

@@ -137,6 +137,8 @@ typedef enum tc_outer_kind {
 typedef struct tc_outer_name {
     tc_outer_kind kind;
     tc_type type;
+    bool is_function; /* a PrimFunc of this file has the name */
+    tc_type result;
 } tc_outer_name;
 
 typedef struct tc_surroundings {
@@ -146,7 +148,11 @@ typedef struct tc_surroundings {
     tc_symbols symbols;
     TC_VECTOR(tc_outer_name) names;
     tc_symbol alias; /* the last one imported */
+    tc_lexer start;  /* before the first line; its context is NULL once the functions are listed */
 } tc_surroundings;
+
+/* read_file.c: fills in `is_function` and `result`, for functions further on too. */
+void tc_list_functions(tc_surroundings *around);
 
 /* The block being read, or the function, which is a root block. */
 typedef struct tc_open_block {
@@ -160,9 +166,9 @@ struct tc_reader {
     tc_ir *ir;
     tc_lexer lexer;
     tc_dialect dialect;
-    bool certain;                        /* of the dialect */
-    const tc_surroundings *surroundings; /* NULL for a term */
-    const tc_term_options *term;         /* NULL for a function */
+    bool certain;                  /* of the dialect */
+    tc_surroundings *surroundings; /* NULL for a term */
+    const tc_term_options *term;   /* NULL for a function */
     tc_type literal_type;
     tc_symbol alias;
 
@@ -373,6 +379,8 @@ tc_symbol tc_accept_keyword(tc_reader *r);
 tc_expr tc_to_argument(tc_reader *r, tc_value v);
 /* Calls `callee`, an expression of which nothing is known. */
 tc_value tc_read_opaque_call(tc_reader *r, tc_expr callee, tc_type result);
+/* Calls a function of a module of this file. Absent, with no failure, if there is none. */
+tc_value tc_read_module_call(tc_reader *r, tc_symbol module, tc_symbol name);
 /* Calls a name after `T.` that is not a builtin. */
 tc_value tc_read_intrinsic(tc_reader *r, tc_symbol name);
 tc_value tc_read_reinterpret(tc_reader *r, unsigned variant);
@@ -457,7 +465,7 @@ void tc_read_assignment(tc_reader *r);
 /* read_function.c */
 
 /* Reads from the first decorator to the first token after the function. NULL on failure. */
-tc_function *tc_read_definition(const tc_surroundings *surroundings, tc_lexer *lexer);
+tc_function *tc_read_definition(tc_surroundings *surroundings, tc_lexer *lexer);
 /* At `@`: is it `prim_func`, however qualified? */
 bool tc_is_prim_func(const tc_lexer *decorator);
 /* The type that the function gives a name that its signature uses before declaring. */

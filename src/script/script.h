@@ -48,6 +48,9 @@ tc_expr tc_read_term(tc_ir *ir, const char *text, size_t length, const tc_term_o
 /* These append to `out`, and change nothing else. */
 bool tc_print_script(const tc_script *script, tc_dialect dialect, tc_text *out);
 bool tc_print_function(tc_function *function, tc_dialect dialect, tc_text *out);
+/* Also sets the slot of each statement's id in `lines` to where its line starts in `out`. */
+bool tc_print_function_lines(tc_function *function, tc_dialect dialect, tc_text *out,
+                             tc_ids *lines);
 bool tc_print_term(tc_ir *ir, tc_expr term, tc_text *out);
 
 #endif
