@@ -6,7 +6,7 @@ enum { CONDITION_DEPTH = 8, WIDEST_USEFUL_RANGE = 1 << 20, MOST_SYMBOLIC_TRIPS =
 
 static const tc_odds unknown_odds = {0.25, true};
 /* An index tested against a size is nearly always the guard of a last, partial tile. */
-static const tc_odds tail_guard_odds = {0.75, false};
+static const tc_odds tail_guard_odds = {0.75, true};
 
 static tc_odds odds_of_comparison(tc_facts *facts, tc_op op, tc_expr a, tc_expr b) {
     tc_ir *ir = facts->ir;

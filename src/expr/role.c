@@ -6,16 +6,17 @@ bool tc_operands_lack(const tc_ir *ir, tc_expr e, unsigned flags) {
     return true;
 }
 
-static bool is_written_buffer(const tc_ir *ir, tc_expr e) {
+/* A fragment is passed whole, so only the offsets into shared memory matter. */
+static bool is_written_shared_buffer(const tc_ir *ir, tc_expr e) {
     if (tc_op_of(ir, e) == TC_OP_DATA) e = tc_operand(ir, e, 0);
     const tc_buffer *buffer = tc_buffer_of(ir, e);
-    return buffer && buffer->as_written;
+    return buffer && buffer->as_written && tc_storage_of(ir, buffer) == TC_STORAGE_SHARED;
 }
 
 /* A call that takes a buffer has it first or second, and the rest locates the access. */
 static bool call_is_as_written(const tc_ir *ir, tc_expr call) {
     for (uint32_t i = 0; i < tc_arity(ir, call) && i < 2; i++)
-        if (is_written_buffer(ir, tc_operand(ir, call, i))) return true;
+        if (is_written_shared_buffer(ir, tc_operand(ir, call, i))) return true;
     return (tc_callee_of(ir, call)->traits & TC_CALL_AS_WRITTEN) != 0;
 }
 
@@ -27,7 +28,7 @@ static bool is_as_written(const tc_ir *ir, tc_expr user, uint32_t slot) {
     case TC_OP_LET: return slot == 0;
     case TC_OP_SHUFFLE: return slot >= tc_ref_of(ir, user);
     case TC_OP_LOAD:
-    case TC_OP_ELEMENT: return is_written_buffer(ir, tc_operand(ir, user, 0));
+    case TC_OP_ELEMENT: return tc_buffer_of(ir, tc_operand(ir, user, 0))->as_written;
     case TC_OP_CALL: return call_is_as_written(ir, user);
     default: return false;
     }
@@ -45,5 +46,5 @@ tc_role tc_special_role(const tc_ir *ir, tc_expr user, uint32_t slot) {
     /* Back ends differ in the order of operands, so any may come after the one that exits. */
     bool may_be_cut_short =
         tc_has(ir, user, TC_HAS_EXIT) && !tc_operands_lack(ir, user, TC_HAS_EXIT);
-    return may_be_cut_short ? TC_ROLE_UNSURE : TC_ROLE_SURE;
+    return may_be_cut_short ? tc_unsure_role(ir, tc_operand(ir, user, slot)) : TC_ROLE_SURE;
 }

@@ -16,6 +16,12 @@ static inline bool tc_role_has_scope(tc_role role) {
     return role != TC_ROLE_SURE && role != TC_ROLE_AS_WRITTEN;
 }
 
+/* For an operand that may not run. A place or a ramp cannot be wrapped in the lets of a scope. */
+static inline tc_role tc_unsure_role(const tc_ir *ir, tc_expr operand) {
+    tc_op op = tc_op_of(ir, operand);
+    return op == TC_OP_ELEMENT || op == TC_OP_RAMP ? TC_ROLE_AS_WRITTEN : TC_ROLE_UNSURE;
+}
+
 /* The role of an operand of a node that is not plain arithmetic. Use tc_role_of(). */
 tc_role tc_special_role(const tc_ir *ir, tc_expr user, uint32_t slot);
 
