@@ -471,12 +471,13 @@ typedef struct tircse_options {
     size_t size;
     tircse_level level;
     tircse_goal goal;
-    bool assume_no_overflow;       /* regroup int32 and int64 sums without proof that they fit */
-    bool barriers_placed;          /* GPU kernels already have all their barriers */
-    bool verify_each;              /* check types and scopes after every pass */
-    const char *disabled_passes;   /* names, separated by commas */
-    tircse_predicate worth_naming; /* false keeps a value from being bound to a let */
-    void *user;                    /* for `worth_naming` */
+    bool assume_no_overflow;          /* regroup int32 and int64 sums without proof that they fit */
+    bool barriers_placed;             /* GPU kernels already have all their barriers */
+    bool verify_each;                 /* check types and scopes after every pass */
+    const char *disabled_passes;      /* names, separated by commas */
+    tircse_predicate worth_naming;    /* false keeps a value from being bound to a let */
+    void *user;                       /* for `worth_naming` */
+    const struct tircse_rules *rules; /* accepted ones, to apply too: see rules.h */
 } tircse_options;
 
 /* These work in place. NULL options mean the defaults. If a pass fails, the function that it was

@@ -1,5 +1,5 @@
 /* Public options, the optimiser that takes them, and its table of passes. */
-#include "api/api.h"
+#include "api/rules.h"
 
 static tc_pass pass_named(const char *name, size_t length) {
     tc_pass pass = 0;
@@ -52,8 +52,9 @@ bool tc_api_read_options(tc_context *ctx, tc_api_options *options, const tircse_
         .verify_each = host->verify_each,
         .worth_naming = host->worth_naming ? ask_host : NULL,
         .user = options,
+        .rules = tc_api_accepted_rules(ctx, host->rules),
     };
-    return read_disabled(ctx, host->disabled_passes, &options->core.disabled);
+    return !tc_failed(ctx) && read_disabled(ctx, host->disabled_passes, &options->core.disabled);
 }
 
 bool tircse_options_check(tircse_context *context, const tircse_options *options) {

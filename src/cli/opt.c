@@ -6,6 +6,7 @@
 
 #include "cli/check.h"
 #include "cli/jobs.h"
+#include "cli/rules.h"
 #include "cli/stats.h"
 
 typedef struct job {
@@ -23,7 +24,7 @@ typedef struct job {
 typedef struct request {
     cli_optimizer optimizer;
     tircse_dialect dialect, to_dialect;
-    const char *output;
+    const char *rules, *output;
     const char *args_path;
     bool verify, stats;
     uint64_t threads;
@@ -134,21 +135,22 @@ static int plan_outputs(const request *r) {
 }
 
 /* Once, and before any folder is made, rather than for each file. */
-static int check_options(const request *r) {
-    tircse_context *context = tircse_context_new();
-    bool valid = tircse_options_check(context, &r->optimizer.options);
-    int status = valid ? CLI_OK : cli_context_error(NULL, context);
-    tircse_context_free(context);
-    return status;
+static int prepare_options(request *r, tircse_context *context) {
+    tircse_options *options = &r->optimizer.options;
+    if (!tircse_options_check(context, options)) return cli_context_error(NULL, context);
+    if (r->rules) options->rules = cli_load_rules(context, r->rules);
+    return r->rules && !options->rules ? CLI_BAD_INPUT : CLI_OK;
 }
 
 static int optimize_all(request *r, char **inputs) {
     if (r->threads == 0) r->threads = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
     r->jobs = cli_need_memory(calloc(r->job_count, sizeof *r->jobs));
     for (size_t i = 0; i < r->job_count; i++) r->jobs[i].input = inputs[i];
-    r->status = check_options(r);
+    tircse_context *shared = tircse_context_new();
+    r->status = prepare_options(r, shared);
     if (r->status == CLI_OK) r->status = plan_outputs(r);
     if (r->status == CLI_OK) cli_do_jobs(&(cli_jobs){r->job_count, work, finish, r}, r->threads);
+    tircse_context_free(shared);
     free(r->jobs);
     return r->status;
 }
@@ -167,6 +169,7 @@ int cli_opt(int argc, char **argv) {
     const cli_flag flags[] = {
         {"output", 'o', "FILE|DIR/", cli_set_text, &r.output, "write here; a folder is made"},
         CLI_OPTIMIZER_FLAGS(&r.optimizer),
+        CLI_RULES_FLAG(&r.rules),
         CLI_DIALECT_FLAG(&r.dialect),
         {"to-dialect", 0, "VERSION", cli_set_dialect, &r.to_dialect,
          "write for this TVM (default: the one that was read)"},

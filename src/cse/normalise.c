@@ -2,7 +2,7 @@
  * loops that those facts decide are taken out.
  *
  * At -O1 no form changes but to become one that was written earlier and means the same. */
-#include "arith/simplify.h"
+#include "arith/rule_engine.h"
 #include "cse/run.h"
 #include "cse/table.h"
 #include "flow/effects.h"
@@ -11,6 +11,7 @@ typedef struct normaliser {
     tc_stmt_visitor statements;
     tc_simplifier simplifier;
     tc_tracer tracer;
+    tc_rule_engine rules;
     tc_rewriter unifier;
     tc_classes sums;
     const tc_run *run;
@@ -145,9 +146,11 @@ void tc_normalise_function(const tc_run *run) {
     s->keep_remainders = run->options->goal == TC_GOAL_MACHINE_CODE;
     s->keep_forms = !tc_enabled(run, TC_PASS_SIMPLIFY);
     s->tracer = run->options->observer ? &n.tracer : NULL;
-    s->rewriter = s->keep_forms ? &n.unifier : NULL;
+    tc_rule_engine_init(&n.rules, s, run->options->rules, true);
+    if (s->keep_forms) s->rewriter = &n.unifier;
     if (ready) tc_walk_suite(run->ctx, &run->function->body, &n.statements);
     tc_map_free(run->ctx, &n.sums.representatives);
+    tc_rule_engine_free(&n.rules);
     tc_simplifier_free(s);
     tc_facts_free(&n.facts);
 }

@@ -68,6 +68,7 @@ typedef struct tc_options {
     bool (*worth_naming)(void *user, const tc_ir *ir, tc_expr value);
     void *user;
     tc_observer *observer;
+    const struct tc_rules *rules; /* the user's, to try before the built-in ones; may be NULL */
 } tc_options;
 
 typedef struct tc_statistics {

@@ -1,0 +1,198 @@
+/* Rule files, the user's rules at work, and the rest of tircse/rules.h. */
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include <tircse/rules.h>
+
+#include "support/allocator.h"
+
+static tircse_context *context;
+static const tircse_prover_options no_z3 = {.size = sizeof no_z3, .z3 = ""};
+
+static void set_up(void) {
+    context = tircse_context_new();
+}
+
+static void tear_down(void) {
+    tircse_context_free(context);
+}
+
+TestSuite(library, .init = set_up, .fini = tear_down);
+
+static tircse_rules *parse(const char *text) {
+    return tircse_rules_parse(context, text, strlen(text));
+}
+
+static void expect_error(uint32_t line, uint32_t column, const char *words) {
+    const tircse_diagnostic *error = tircse_error(context);
+    cr_assert_not_null(error, "expected: %s", words);
+    cr_expect(strstr(error->message, words), "%s", error->message);
+    cr_expect(error->line == line && error->column == column, "%u:%u: %s", error->line,
+              error->column, error->message);
+    tircse_clear_error(context);
+}
+
+Test(library, bad_rule_files_are_blamed_at_their_place) {
+    static const struct {
+        const char *text;
+        uint32_t line, column;
+        const char *words;
+    } cases[] = {
+        {"# one\n\na: x + 0 => y", 3, 13, "'y' does not occur on the left"},
+        {"a: x + 0 => x if z > 0", 1, 18, "'z' does not occur on the left"},
+        {"a: x + 0", 1, 9, "expected '=>'"},
+        {"x + 0 => x", 1, 1, "expected 'name:"},
+        {"types: int32 handle", 1, 14, "expected an integer type"},
+        {"a: x < y => x", 1, 13, "left side is bool"},
+        {"a: x + 0 => x if x + 1", 1, 18, "must be bool"},
+        {"a: x + 0 => x => x", 1, 15, "end of the line"},
+        {"a: T.Broadcast(x, 4) => T.Broadcast(x, 4)", 1, 1, "only scalar arithmetic"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        cr_expect_null(parse(cases[i].text));
+        expect_error(cases[i].line, cases[i].column, cases[i].words);
+    }
+}
+
+Test(library, the_builtin_rules_read_back) {
+    size_t length = 0;
+    const char *text = tircse_builtin_rules_print(context, &length);
+    size_t arrows = 0;
+    for (const char *at = text; (at = strstr(at, "=>")); at++) arrows++;
+    cr_expect_gt(arrows, 100);
+    cr_expect_eq(tircse_rules_count(tircse_rules_parse(context, text, length)), arrows);
+}
+
+static void expect_warning(const char *text, uint32_t line, const char *words) {
+    tircse_rules *rules = parse(text);
+    cr_assert(tircse_rules_check(rules, &no_z3));
+    const tircse_diagnostic *warning = NULL;
+    for (size_t i = 0; (warning = tircse_rules_warning(rules, i)); i++)
+        if (!words || (warning->line == line && strstr(warning->message, words))) break;
+    cr_expect_eq(warning != NULL, words != NULL, "%s", text);
+}
+
+Test(library, warns_of_useless_rules) {
+    expect_warning("a: T.min(x, y) => T.min(y, x)", 1, "can loop");
+    expect_warning("a: x ^ y => (x | y) - (x & y)\nb: (x | y) - (x & y) => x ^ y", 2, "can loop");
+    expect_warning(
+        "a: x * y => y * x if x > y\nb: (x | y) - y => x & ~y\nc: (x | c0) - c0 => x & ~c0", 3,
+        "shadowed by 'b'");
+    expect_warning("a: x // c0 * c0 + x % c0 => x if c0 > 0", 1, "already known");
+    expect_warning("a: x // c0 => 0 if c0 > 1 and c0 < 1", 1, "may never fire");
+    expect_warning("a: (x | 8) - 8 => x & ~8\nb: (x | y) - y => x & ~y", 0, NULL);
+}
+
+static const char *simplify_with(const char *rule_file, const char *variables, const char *term) {
+    tircse_rules *rules = parse(rule_file);
+    tircse_rules_accept(rules, NULL);
+    tircse_simplify_options options = {
+        .size = sizeof options, .rules = rules, .variables = variables};
+    const char *result = tircse_simplify(context, term, &options, NULL);
+    cr_assert_not_null(result, "%s", tircse_error(context)->message);
+    return result;
+}
+
+Test(library, rules_match_sums_in_any_order) {
+    const char *rule = "a: (x | y) - y => x & ~y";
+    cr_expect_str_eq(simplify_with(rule, NULL, "(a | b) - b"), "a & ~b");
+    cr_expect_str_eq(simplify_with(rule, "a:int64 b:int64", "(b | a) - b"), "a & ~b");
+    cr_expect_str_eq(simplify_with(rule, "a:int8 b:int8", "(a | b) - b"), "(a | b) - b");
+    cr_expect_str_eq(
+        simplify_with(rule, NULL, "(a | b) + n - b if 0 <= a < 9, 0 <= b < 9, 0 <= n < 9"),
+        "(a & ~b) + n");
+}
+
+Test(library, conditions_come_from_facts) {
+    const char *rule = "a: x | y => x + y if 0 <= y and y < 4 and x % 4 == 0";
+    cr_expect_str_eq(simplify_with(rule, NULL, "i * 8 | j if 0 <= j < 3"), "i * 8 + j");
+    cr_expect_str_eq(simplify_with(rule, NULL, "i * 8 | j if 0 <= j < 5"), "i * 8 | j");
+}
+
+Test(library, constants_must_fit) {
+    const char *rule = "types: uint8\na: x // c0 // c1 => x // (c0 * c1)";
+    cr_expect_str_eq(simplify_with(rule, "x:uint8", "x // T.uint8(4) // T.uint8(8)"),
+                     "x // T.uint8(32)");
+    cr_expect_str_eq(simplify_with(rule, "x:uint8", "x // T.uint8(17) // T.uint8(16)"),
+                     "T.uint8(0)");
+    rule = "types: int8\na: T.min(x, c0) < c1 => x < c1 if c0 - c1 >= 0";
+    cr_expect_str_eq(simplify_with(rule, "x:int8", "T.min(x, T.int8(27)) < T.int8(-100)"),
+                     "x < T.int8(-100)");
+    cr_expect_str_neq(simplify_with(rule, "x:int8", "T.min(x, T.int8(28)) < T.int8(-100)"),
+                      "x < T.int8(-100)");
+}
+
+Test(library, float_rules_fire) {
+    const char *rule = "types: float32\na: T.fabs(x) < c0 => False if c0 <= 0.0";
+    cr_expect_str_eq(simplify_with(rule, "f:float32", "T.fabs(f) < -1.0"), "T.bool(False)");
+    cr_expect_str_neq(simplify_with(rule, "f:float32", "T.fabs(f) < 1.0"), "T.bool(False)");
+}
+
+Test(library, a_rule_that_can_overflow_needs_bounds) {
+    const char *rule = "a: x << 1 => x * 2";
+    cr_expect_str_eq(simplify_with(rule, NULL, "a << 1"), "a << 1");
+    cr_expect_str_eq(simplify_with(rule, NULL, "a << 1 if 0 <= a < 100"), "a * 2");
+}
+
+Test(library, a_rule_takes_nothing_from_behind_its_guard) {
+    const char *rule = "a: T.if_then_else(p, x, y) => T.Select(p, x, y)";
+    cr_expect_str_eq(simplify_with(rule, NULL, "T.if_then_else(d != 0, n // d, m)"),
+                     "T.if_then_else(d != 0, n // d, m)");
+    cr_expect_str_eq(simplify_with(rule, NULL, "T.if_then_else(d != 0, n // 2, m)"),
+                     "T.Select(d != 0, n // 2, m)");
+}
+
+Test(library, rules_that_loop_or_grow_still_end) {
+    cr_expect_lt(strlen(simplify_with("a: x ^ y => y ^ x", NULL, "a ^ b")), 6);
+    cr_expect_lt(strlen(simplify_with("a: x ^ y => (x ^ y) | (y ^ x)", NULL, "a ^ b ^ c ^ d")),
+                 20000);
+}
+
+Test(library, refuted_and_unchecked_rules_are_refused) {
+    tircse_rules *rules = parse("fine: x + 0 => x\n  half: T.truncdiv(x, 2) => x >> 1");
+    cr_expect_not(tircse_rules_accept(rules, &no_z3));
+    expect_error(2, 3, "'half' is refuted for int32: it turns 0 into -1 with x = -1");
+    tircse_simplify_options options = {.size = sizeof options, .rules = rules};
+    cr_expect_null(tircse_simplify(context, "x", &options, NULL));
+    expect_error(0, 0, "tircse_rules_accept");
+}
+
+static tircse_equivalence compare(const char *a, const char *b) {
+    tircse_equivalence_info info = {.size = sizeof info};
+    cr_assert(tircse_compare_terms(context, a, b, NULL, NULL, &info));
+    cr_expect_eq(info.counterexample != NULL, info.answer == TIRCSE_NOT_EQUIVALENT);
+    return info.answer;
+}
+
+Test(library, compares_terms) {
+    cr_expect_eq(compare("(x + y) * z", "z * x + y * z"), TIRCSE_EQUIVALENT);
+    cr_expect_eq(compare("T.truncdiv(x, 2)", "x >> 1"), TIRCSE_NOT_EQUIVALENT);
+    cr_expect_eq(compare("T.truncdiv(x, 2)", "x >> 1 if x >= 0"), TIRCSE_EQUIVALENT);
+    cr_expect_eq(compare("T.popcount(x)", "T.popcount(x & 255) + T.popcount(x & -256)"),
+                 TIRCSE_EQUIVALENCE_UNKNOWN);
+}
+
+static bool use_everything(tircse_context *c) {
+    static const char text[] = "types: int8\na: x | x => x\nb: ~x => 0 - x - 1\n";
+    tircse_rules *rules = tircse_rules_parse(c, text, sizeof text - 1);
+    tircse_rules_accept(rules, &no_z3);
+    tircse_rules_print_json(rules, NULL);
+    tircse_simplify_options options = {.size = sizeof options, .rules = rules};
+    tircse_simplify(c, "T.min(T.max(x, y), x + 1) - x // 4 * 4 if 0 <= y < x", &options, NULL);
+    tircse_equivalence_info info = {.size = sizeof info};
+    return tircse_compare_terms(c, "x // 2", "T.truncdiv(x, 2)", NULL, &no_z3, &info);
+}
+
+Test(library, survives_every_failed_allocation) {
+    test_heap heap = {0};
+    do {
+        heap = (test_heap){.failing = heap.failing + 1};
+        tircse_context *c = tircse_context_new_with_allocator(test_heap_resize, &heap);
+        bool succeeded = use_everything(c);
+        cr_assert_eq(succeeded, heap.requests < heap.failing, "request %zu", heap.failing);
+        cr_assert(succeeded || tircse_error(c)->status == TIRCSE_ERROR_MEMORY, "%s",
+                  tircse_error(c)->message);
+        tircse_context_free(c);
+        cr_assert_eq(heap.live_blocks, 0, "request %zu", heap.failing);
+    } while (heap.requests >= heap.failing);
+}
