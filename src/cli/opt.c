@@ -130,7 +130,7 @@ static int plan_outputs(const request *r) {
     if (!cli_make_folder(r->output)) return CLI_BAD_INPUT;
     for (size_t i = 0; i < r->job_count; i++)
         r->jobs[i].output = path_in_folder(r->output, r->jobs[i].input);
-    find_rivals(r);
+    if (r->job_count > 1) find_rivals(r);
     return CLI_OK;
 }
 
