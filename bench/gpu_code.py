@@ -15,7 +15,8 @@ ARCHITECTURE = "sm_80"
 TARGET = {"kind": "cuda", "arch": ARCHITECTURE, "host": "llvm"}
 INSTRUCTION_BYTES = 16
 NOP = b"\x18\x79"
-VECTOR_ACCESS = re.compile(r"\*\([a-z_]+\d+\*\)\(")
+VECTOR_ACCESS = re.compile(r"\*\([a-z_]+\d+\*\)\((?:\(\w+\*\))?(\w+)")
+LOCAL_ARRAY = re.compile(r"^ *alignas\(\d+\) \w+ (\w+)\[", re.M)
 VECTOR_OF_SCALAR_LOADS = re.compile(r"\w\[\w+\.x\],")
 
 
@@ -69,7 +70,10 @@ def _measure(cuda: str) -> Code:
     version = run([need("nvcc", "the CUDA toolkit"), "--version"]).stdout
     instructions, registers, spilled = cached("sass", [version, cuda], lambda: _compile(cuda))
     body = cuda[cuda.index('extern "C" __global__') :]
-    accesses, gathers = (len(p.findall(body)) for p in (VECTOR_ACCESS, VECTOR_OF_SCALAR_LOADS))
+    # Local arrays end up in registers, and forwarding rightly removes accesses to them.
+    local = set(LOCAL_ARRAY.findall(body))
+    accesses = sum(array not in local for array in VECTOR_ACCESS.findall(body))
+    gathers = len(VECTOR_OF_SCALAR_LOADS.findall(body))
     return Code(instructions, registers, spilled, body.count("__syncthreads"), accesses, gathers)
 
 

@@ -3,7 +3,8 @@
  * TVM's generators of CUDA, OpenCL and Metal load a ramp as one vector only if its base is plainly
  * a multiple of the lanes, and they do not look through lets. So where `t` is such a multiple,
  * `A[Ramp(t + 8, 1, 4)]` is written with the base `(t >> 2) * 4 + 8`. The device's compiler does
- * look through lets, and drops the shift and the product. */
+ * look through lets, and drops the shift and the product. It could not drop a division by three,
+ * so for such lanes the lets are written out instead. */
 #include "writer.h"
 
 enum { MAX_STEPS = 256, ALL_BITS = 64 };
@@ -88,15 +89,32 @@ static tircse_expr as_multiple(tircse_function *f, tircse_expr e, unsigned bits)
     return tircse_binary(f, TIRCSE_OP_MUL, quotient, tircse_int(f, type, INT64_C(1) << bits));
 }
 
+/* `e` with the pure lets among its terms written out. */
+static tircse_expr without_lets(query *q, tircse_expr e) {
+    tircse_function *f = q->bridge->function;
+    tircse_op op = tircse_expr_op(f, e);
+    tircse_expr value = note_of(q->bridge, e)->value;
+    if (++q->steps > MAX_STEPS) return e;
+    if (value && tircse_expr_is_pure(f, value)) return without_lets(q, value);
+    if (op == TIRCSE_OP_CAST)
+        return tircse_cast(f, tircse_expr_type(f, e),
+                           without_lets(q, tircse_expr_operand(f, e, 0)));
+    if (op != TIRCSE_OP_ADD && op != TIRCSE_OP_SUB) return e;
+    tircse_expr left = without_lets(q, tircse_expr_operand(f, e, 0));
+    return tircse_binary(f, op, left, without_lets(q, tircse_expr_operand(f, e, 1)));
+}
+
 tircse_expr show_alignment(bridge *b, tircse_expr index) {
     tircse_function *f = b->function;
     if (tircse_expr_op(f, index) != TIRCSE_OP_RAMP) return index;
     tircse_type type = tircse_expr_type(f, index);
     tircse_expr ramp[] = {tircse_expr_operand(f, index, 0), tircse_expr_operand(f, index, 1)};
+    if (ramp[1] != tircse_int(f, tircse_expr_type(f, ramp[1]), 1)) return index;
     unsigned lanes = TIRCSE_TYPE_LANES(type), bits = (unsigned)__builtin_ctz(lanes);
-    if ((lanes & (lanes - 1)) != 0 || ramp[1] != tircse_int(f, tircse_expr_type(f, ramp[1]), 1) ||
-        low_zeros(&(query){.bridge = b}, ramp[0]) < bits)
-        return index;
-    ramp[0] = as_multiple(f, ramp[0], bits);
+    query q = {.bridge = b};
+    if (lanes != 1U << bits)
+        ramp[0] = without_lets(&q, ramp[0]);
+    else if (low_zeros(&q, ramp[0]) >= bits)
+        ramp[0] = as_multiple(f, ramp[0], bits);
     return tircse_operation(f, TIRCSE_OP_RAMP, type, ramp, 2);
 }
