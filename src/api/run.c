@@ -70,12 +70,8 @@ static bool make_arguments(tircse_run *run, const tircse_input *input, uint64_t 
     run->arrays = tc_arena_allocate(ctx, arena, run->arguments.count, sizeof *run->arrays);
     for (uint32_t i = 0; run->arrays && i < run->arguments.count; i++) {
         const tc_argument *a = &run->arguments.items[i];
-        run->arrays[i] = (tircse_array){tc_name_of(&function->ir, a->variable),
-                                        a->type,
-                                        run->arguments.memory + a->start,
-                                        a->count,
-                                        a->shape,
-                                        a->rank};
+        run->arrays[i] = (tircse_array){a->name,  a->type,  run->arguments.memory + a->start,
+                                        a->count, a->shape, a->rank};
     }
     return !tc_failed(ctx);
 }

@@ -1,6 +1,7 @@
 /* Makes a function's arguments from its signature, the caller's values and a plan: first the
  * sizes, then the other scalars, and last the buffers. */
 #include "exec/machine.h"
+#include "exec/module.h"
 #include "exec/plan.h"
 #include "stmt/walk.h"
 
@@ -68,7 +69,7 @@ static bool check_shape(tc_context *ctx, const tc_given *given, const tc_argumen
 
 static const tc_argument *find_given(const tc_function *function, const tc_arguments *arguments,
                                      const tc_given *given) {
-    const tc_argument *argument = tc_argument_named(function, arguments, given->name);
+    const tc_argument *argument = tc_argument_named(arguments, given->name);
     if (!argument)
         tc_fail(function->ir.ctx, TC_ERROR_ARGUMENT, "'%s' is not an argument of '%s'", given->name,
                 tc_text_of(&function->ir, function->name));
@@ -156,9 +157,7 @@ static void measure_buffer(maker *k, tc_argument *argument, const tc_buffer *buf
     uint64_t elements = 0, lanes = tc_type_lanes(buffer->element);
     const char *problem =
         tc_measure_layout(layout, buffer->rank, (int64_t)evaluate(k, buffer->offset), &elements);
-    if (problem)
-        tc_fail(k->ctx, TC_ERROR_LIMIT, "the buffer %s %s", tc_name_of(k->ir, argument->variable),
-                problem);
+    if (problem) tc_fail(k->ctx, TC_ERROR_LIMIT, "the buffer %s %s", argument->name, problem);
     bool is_dense = elements == compact && (!buffer->strides || stride == compact);
     argument->count = elements * lanes;
     argument->rank = is_dense ? buffer->rank + (lanes > 1) : 1;
@@ -254,7 +253,8 @@ static void declare(maker *k, tc_case givens) {
         tc_type type = buffer ? buffer->element : tc_type_of(k->ir, variable);
         tc_require_runnable(k->ctx, type);
         arguments->items[i] =
-            (tc_argument){variable, tc_lane_type(type), buffer || type == TC_HANDLE,
+            (tc_argument){variable, tc_argument_name(k->function, variable, &arguments->arena),
+                          tc_lane_type(type), buffer || type == TC_HANDLE,
                           .count = TC_MAX(tc_type_lanes(type), 1)};
         tc_map_set(k->ctx, &k->numbers, variable, i + 1);
     }
@@ -327,11 +327,9 @@ void tc_arguments_free(tc_context *ctx, tc_arguments *arguments) {
 
 /* Reading them */
 
-const tc_argument *tc_argument_named(const tc_function *function, const tc_arguments *arguments,
-                                     const char *name) {
+const tc_argument *tc_argument_named(const tc_arguments *arguments, const char *name) {
     for (uint32_t i = 0; i < arguments->count; i++)
-        if (strcmp(name, tc_name_of(&function->ir, arguments->items[i].variable)) == 0)
-            return &arguments->items[i];
+        if (strcmp(name, arguments->items[i].name) == 0) return &arguments->items[i];
     return NULL;
 }
 
@@ -350,7 +348,7 @@ bool tc_meets_expectation(tc_function *function, const tc_arguments *arguments,
         tc_word found = tc_argument_word(arguments, argument, i), wanted = 0;
         if (!convert_given(ctx, expected, i, argument->type, &wanted)) return false;
         if (tc_same_word(argument->type, found, wanted)) continue;
-        tc_describe_difference(expected->name, argument, i, found, wanted, difference);
+        tc_describe_difference(argument, i, found, wanted, difference);
         return false;
     }
     return true;

@@ -49,8 +49,7 @@ static void conclude(checker *k, tc_verdict verdict, const side *blamed, tc_plac
     k->result->blames_after = blamed == &k->after;
     k->result->place = place.line ? place : blamed->callable.function->place;
     copy_message(k->result->message, &k->message);
-    if (k->input.memory)
-        tc_describe_input(k->before.callable.function, &k->input, &k->plan, &k->message);
+    if (k->input.memory) tc_describe_input(&k->input, &k->plan, &k->message);
     copy_message(k->result->input, &k->message);
 }
 
@@ -142,8 +141,7 @@ static bool argument_differs(checker *k, const tc_argument *argument) {
         tc_word wanted = tc_argument_word(before, argument, i);
         tc_word found = tc_argument_word(after, argument, i);
         if (tc_same_word(argument->type, found, wanted)) continue;
-        const char *name = tc_name_of(&k->before.callable.function->ir, argument->variable);
-        tc_describe_difference(name, argument, i, found, wanted, &k->message);
+        tc_describe_difference(argument, i, found, wanted, &k->message);
         return differs(k, &k->after, (tc_place){0});
     }
     return false;
@@ -165,7 +163,7 @@ static bool result_differs(checker *k) {
                         tc_type_name(after->result_type).text, tc_type_name(type).text);
     } else {
         if (type == TC_HANDLE || tc_same_word(type, before->result, after->result)) return false;
-        tc_describe_difference("the result", &(tc_argument){.type = type}, 0, after->result,
+        tc_describe_difference(&(tc_argument){.name = "the result", .type = type}, 0, after->result,
                                before->result, &k->message);
     }
     return differs(k, &k->after, (tc_place){0});

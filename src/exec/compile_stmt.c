@@ -35,8 +35,8 @@ static void start_trip(tc_compiler *c, tc_open_stmt *open) {
     tc_put_tick(c);
 }
 
-/* Trips are counted from zero in 64 bits, so the loop itself never overflows. A launch that comes
- * here is of virtual threads, which take turns. */
+/* Trips are counted from zero in 64 bits, so only the loop's end can overflow. A launch that
+ * comes here is of virtual threads, which take turns. */
 static void open_for(tc_unit *u, tc_open_stmt *open, const tc_stmt *loop) {
     tc_compiler *c = u->compiler;
     bool is_for = loop->kind == TC_STMT_FOR;
@@ -47,12 +47,14 @@ static void open_for(tc_unit *u, tc_open_stmt *open, const tc_stmt *loop) {
     open->trip = tc_put_value(c, (tc_instruction){TC_DO_MOVE, .a = zero});
     tc_register runs = tc_put_value(c, (tc_instruction){TC_DO_LESS, .a = zero, .b = open->extent});
     tc_put_jump(c, &open->to_end, TC_DO_JUMP_IF, runs, false);
+    tc_type type = tc_type_of(u->ir, loop->variable);
+    if (start != zero && tc_is_index_type(type))
+        tc_put_apply(c, TC_OP_ADD, type, tc_new_lanes(c, 1).first, start, open->extent);
     start_trip(c, open);
     tc_lanes value = tc_one_lane(open->trip);
     if (start != zero) {
         tc_instruction sum = {TC_DO_SCALE, .a = start, .b = open->trip, .c = one};
-        value = tc_put_cast(c, tc_type_of(u->ir, loop->variable), TC_INT64,
-                            tc_one_lane(tc_put_value(c, sum)));
+        value = tc_put_cast(c, type, TC_INT64, tc_one_lane(tc_put_value(c, sum)));
     }
     tc_bind_counter(u, loop->variable, value.first);
 }

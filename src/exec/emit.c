@@ -56,7 +56,8 @@ static const char *signature(tc_emitter *e, const char *name) {
     tc_write_format(&text, "%s(", tc_c_declarator(e, e->result, false, name));
     for (uint32_t i = 0; i < tc_argument_count(function); i++) {
         tc_expr variable = tc_argument_variable(function, i);
-        const char *own = tc_c_declare(e, variable);
+        const char *own = tc_c_new_name(e, tc_argument_name(function, variable, &e->arena));
+        tc_c_variable_of(e, variable)->name = own;
         if (i) tc_write(&text, ", ");
         if (tc_buffer_of(e->ir, variable))
             tc_write_format(&text, "%s *%s%s", tc_c_pointee(e, variable),

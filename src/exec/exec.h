@@ -42,6 +42,7 @@ typedef struct tc_given {
 
 typedef struct tc_argument {
     tc_expr variable;
+    const char *name;
     tc_type type;   /* of one lane */
     bool is_array;  /* a buffer or a pointer; otherwise `count` is its number of lanes */
     size_t start;   /* in the bytes of tc_arguments.memory */
@@ -65,8 +66,7 @@ bool tc_make_arguments(tc_function *function, const tc_given *givens, uint32_t g
                        uint64_t seed, tc_arguments *arguments);
 void tc_arguments_free(tc_context *ctx, tc_arguments *arguments);
 /* NULL if there is none of that name. */
-const tc_argument *tc_argument_named(const tc_function *function, const tc_arguments *arguments,
-                                     const char *name);
+const tc_argument *tc_argument_named(const tc_arguments *arguments, const char *name);
 tc_word tc_argument_word(const tc_arguments *arguments, const tc_argument *argument, size_t index);
 /* Does the argument of that name hold these values? If not, appends the first difference. */
 bool tc_meets_expectation(tc_function *function, const tc_arguments *arguments,

@@ -1,5 +1,7 @@
 #include "exec/module.h"
 
+#include <stdio.h>
+
 const char *tc_called_name(const tc_ir *ir, tc_expr call, uint32_t *first) {
     bool is_external = tc_is_call_to(ir, call, TC_FN_CALL_EXTERN) ||
                        tc_is_call_to(ir, call, TC_FN_CALL_PURE_EXTERN);
@@ -19,6 +21,21 @@ tc_function *tc_function_called(tc_callable scope, const tc_ir *ir, tc_expr call
             return function;
     }
     return NULL;
+}
+
+const char *tc_argument_name(const tc_function *function, tc_expr variable, tc_arena *arena) {
+    static const char suffix[] = "_elem_offset";
+    const tc_ir *ir = &function->ir;
+    for (uint32_t i = 0; !*tc_name_of(ir, variable) && i < function->parameters.count; i++) {
+        tc_expr parameter = function->parameters.items[i];
+        if (!tc_buffer_of(ir, parameter) || tc_buffer_of(ir, parameter)->offset != variable)
+            continue;
+        size_t size = strlen(tc_name_of(ir, parameter)) + sizeof suffix;
+        char *name = tc_arena_allocate(ir->ctx, arena, size, 1);
+        if (name && snprintf(name, size, "%s%s", tc_name_of(ir, parameter), suffix) > 0)
+            return name;
+    }
+    return tc_name_of(ir, variable);
 }
 
 /* From 0.24 on, the message follows the kind of the error. */

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "exec/code.h"
-
 /* The first three matter most: a large kernel gets no others. */
 static const tc_plan plans[] = {
     {{37, 37, 37, 37}, {37, 37, 37, 37}, .data = TC_POOL_PLAIN},
@@ -99,8 +97,7 @@ tc_word tc_plan_scalar(const tc_plan *plan, uint32_t index, tc_type type, tc_ran
 
 /* Messages */
 
-void tc_describe_input(const tc_function *function, const tc_arguments *arguments,
-                       const tc_plan *plan, tc_text *out) {
+void tc_describe_input(const tc_arguments *arguments, const tc_plan *plan, tc_text *out) {
     static const char *const data[] = {
         [TC_POOL_PLAIN] = "ordinary data",         [TC_POOL_SMALL] = "small data",
         [TC_POOL_SPECIAL] = "special values",      [TC_POOL_HIGHEST] = "data near the limits",
@@ -112,17 +109,17 @@ void tc_describe_input(const tc_function *function, const tc_arguments *argument
     for (uint32_t i = 0; i < arguments->count; i++) {
         const tc_argument *argument = &arguments->items[i];
         if (argument->is_array) continue;
-        tc_write_format(out, "%s = ", tc_name_of(&function->ir, argument->variable));
+        tc_write_format(out, "%s = ", argument->name);
         tc_write_word(out, argument->type, tc_argument_word(arguments, argument, 0));
         tc_write(out, ", ");
     }
     tc_write_format(out, "%s%s", data[plan->data], overlaps[plan->overlap]);
 }
 
-void tc_describe_difference(const char *name, const tc_argument *argument, size_t index,
-                            tc_word found, tc_word wanted, tc_text *out) {
+void tc_describe_difference(const tc_argument *argument, size_t index, tc_word found,
+                            tc_word wanted, tc_text *out) {
     size_t stride = argument->count;
-    tc_write(out, name);
+    tc_write(out, argument->name);
     for (uint32_t i = 0; i < argument->rank; i++) {
         stride /= (size_t)argument->shape[i];
         tc_write_format(out, "%s%zu", i ? ", " : "[", index / stride);

@@ -45,10 +45,9 @@ tc_word tc_draw(tc_pool pool, tc_type type, tc_random *random);
 bool tc_plan_arguments(tc_function *function, tc_case givens, const tc_plan *plan, uint64_t seed,
                        tc_arguments *arguments);
 /* As in "n = 3, x = -1, NaN and other special values". */
-void tc_describe_input(const tc_function *function, const tc_arguments *arguments,
-                       const tc_plan *plan, tc_text *out);
+void tc_describe_input(const tc_arguments *arguments, const tc_plan *plan, tc_text *out);
 /* As in "A[1, 2] is 3, not 4". */
-void tc_describe_difference(const char *name, const tc_argument *argument, size_t index,
-                            tc_word found, tc_word wanted, tc_text *out);
+void tc_describe_difference(const tc_argument *argument, size_t index, tc_word found,
+                            tc_word wanted, tc_text *out);
 
 #endif

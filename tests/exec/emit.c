@@ -169,3 +169,14 @@ Test(emit, refuses_what_c_cannot_say) {
         tircse_clear_error(context);
     }
 }
+
+Test(emit, calls_happen_left_to_right) {
+    assert_agrees(read_script(
+        "@I.ir_module\nclass Module:\n"
+        "    @T.prim_func\n"
+        "    def exit(A: T.Buffer((2,), 'int32')) -> T.int32:\n"
+        "        A[0] = A[0] + 1\n        return A[0] * A[0]\n"
+        "    @T.prim_func\n"
+        "    def main(O: T.Buffer((16,), 'int32')):\n"
+        "        O[O[0] + 1] = T.max(O[0], Module.exit(O.data) - Module.exit(O.data) * -3)\n"));
+}

@@ -91,6 +91,8 @@ Test(run, reports_what_goes_wrong_with_its_line_and_loop_variables) {
                  "quotient out of range in the int32 operation -2147483648 // -1");
     assert_stops("O[0] = n + 2147483611", TIRCSE_END_OVERFLOW, 3,
                  "overflow in the int32 operation 37 + 2147483611");
+    assert_stops("for i in T.serial(n + 2147483600, n + 2147483600 + 16):\n    O[0] = i",
+                 TIRCSE_END_OVERFLOW, 3, "overflow in the int32 operation 2147483637 + 16");
     assert_stops("O[0] = 1 << n", TIRCSE_END_OVERFLOW, 3,
                  "count out of range in the int32 operation 1 << 37");
     assert_stops("for i in range(2, n):\n    O[i] = 0", TIRCSE_END_FAULT, 4,
@@ -249,6 +251,11 @@ Test(run, arrays_give_sizes_and_are_checked) {
     cr_assert_str_eq(tircse_error(context)->message, "'A' is of type int8, which cannot hold 128");
 }
 
+Test(run, an_implied_offset_is_named_after_its_buffer) {
+    assert_gives("A: T.Buffer((1,), 'int32', offset_factor=1)", "A[0] = A.elem_offset",
+                 "A_elem_offset: int32 = 0");
+}
+
 Test(run, depth_costs_no_stack) {
     enum { TERMS = 200000 };
     char *body = calloc(TERMS + 3, 4), *end = body + sprintf(body, "O[0] = n");
@@ -292,4 +299,17 @@ Test(run, any_allocation_may_fail) {
                      failing);
         if (status == TIRCSE_OK) break;
     }
+}
+
+Test(run, functions_of_a_module_call_each_other) {
+    assert_prints(read_script("@I.ir_module\nclass Module:\n"
+                              "    @T.prim_func\n"
+                              "    def bump(A: T.Buffer((2,), 'int32'), x: T.int32) -> T.int32:\n"
+                              "        A[0] = x\n"
+                              "        if x > 5:\n            return x + 1\n"
+                              "        return 0\n"
+                              "    @T.prim_func\n"
+                              "    def main(O: T.Buffer((2,), 'int32')):\n"
+                              "        O[1] = Module.bump(O.data, 6) + Module.bump(O.data, 2)\n"),
+                  "[2, 7]");
 }
