@@ -2,6 +2,8 @@
 #include "base/limits.h"
 #include "script/reader.h"
 
+enum { BYTES_PER_CHARGE = 256 };
+
 /* Notes, for this bracket and each one inside it, the first key of a dictionary directly in it.
  * Doing them all at once keeps nested lets linear. */
 static void find_let_names(tc_reader *r) {
@@ -18,6 +20,20 @@ static void find_let_names(tc_reader *r) {
     }
 }
 
+/* For a let in a loop's range, TVM prints `x = T.int32()` too late: inside the loop. */
+static tc_type type_declared_later(tc_reader *r, tc_symbol name) {
+    uint32_t mark = r->text.count;
+    tc_write_format(&r->text, " %s = %s.", tc_text_of(r->ir, name), tc_text_of(r->ir, r->alias));
+    const char *wanted = tc_text_of(r->ir, tc_take_text(r, mark));
+    const char *found = strstr(r->lexer.at, wanted);
+    tc_type type = 0;
+    if (!found) return 0;
+    tc_charge(r, (uint64_t)(found - r->lexer.at) / BYTES_PER_CHARGE);
+    found += strlen(wanted);
+    tc_type_parse(found, strcspn(found, "("), &type);
+    return type;
+}
+
 static tc_expr let_variable(tc_reader *r) {
     uint64_t bracket = (uintptr_t)r->lexer.token.start;
     if (!tc_map_get(&r->let_names, bracket)) find_let_names(r);
@@ -25,15 +41,16 @@ static tc_expr let_variable(tc_reader *r) {
     tc_value declared = !name                    ? TC_ABSENT
                         : tc_binding_of(r, name) ? tc_lookup(r, name)
                                                  : tc_import(r, name);
-    if (declared.kind < TC_VALUE_EXPR || tc_op_of(r->ir, declared.expr) != TC_OP_VAR) {
-        tc_fail(
-            r->ctx, TC_ERROR_SYNTAX,
-            "expected T.Let(body, where={x: value}), after a declaration such as x = T.int32()");
-        return TC_NONE;
+    if (declared.kind >= TC_VALUE_EXPR && tc_op_of(r->ir, declared.expr) == TC_OP_VAR) {
+        tc_expr variable = tc_copy_declared(r, declared.expr);
+        if (variable) tc_variable_of(r->ir, variable)->name = name;
+        return variable;
     }
-    tc_expr variable = tc_copy_declared(r, declared.expr);
-    if (variable) tc_variable_of(r->ir, variable)->name = name;
-    return variable;
+    tc_type type = name ? type_declared_later(r, name) : 0;
+    if (type) return tc_new_variable(r->ir, name, type);
+    tc_fail(r->ctx, TC_ERROR_SYNTAX,
+            "expected T.Let(body, where={x: value}), after a declaration such as x = T.int32()");
+    return TC_NONE;
 }
 
 tc_value tc_read_let_expression(tc_reader *r, unsigned variant) {

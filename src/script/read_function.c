@@ -233,7 +233,7 @@ static void collect_free_variables(tc_reader *r, const tc_heading *heading) {
         const tc_record *record = tc_record_of(r, e);
         const tc_variable *variable = tc_variable_of(r->ir, e);
         bool needed = record->used || variable->spelling == TC_VARIABLE_IMPLICIT ||
-                      (variable->name && !record->template);
+                      (record->in_prologue && !record->template && !record->thread);
         if (needed && !record->bound)
             TC_APPEND(r->ctx, &function->free_variables, e);
         else

@@ -31,6 +31,7 @@ void tc_remark_on(tc_reader *r, tc_expr variable) {
     const tc_stmt *last = r->function->body.last;
     bool in_prologue = r->suite == &r->function->body && (!last || last->kind == TC_STMT_NOTE);
     tc_record *record = tc_record_of(r, variable);
+    record->in_prologue |= in_prologue;
     if (record->thread || record->remark.above || record->remark.after ||
         (!in_prologue && !tc_buffer_of(r->ir, variable)))
         return;

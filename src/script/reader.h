@@ -120,6 +120,7 @@ typedef struct tc_record {
     bool template;     /* something bound a copy of it */
     bool bound;        /* as a parameter, or by a block's T.match_buffer */
     bool is_volatile;  /* the memory that it leads to */
+    bool in_prologue;  /* it is declared before any statement */
     bool in_header;    /* of a block */
 } tc_record;
 
