@@ -65,16 +65,24 @@ void tc_push_scope(tc_facts *facts, tc_scope_kind kind, double times, bool certa
 }
 
 void tc_push_guard(tc_facts *facts, tc_expr condition, bool truth) {
+    if (facts->ignore_guards) {
+        tc_push_scope(facts, TC_SCOPE_GUARD, 1, false);
+        return;
+    }
+    tc_push_branch(facts, condition, truth);
+    tc_assume(facts, condition, truth);
+}
+
+void tc_push_branch(tc_facts *facts, tc_expr condition, bool truth) {
     tc_odds odds = tc_odds_of(facts, condition);
     tc_push_scope(facts, TC_SCOPE_GUARD, truth ? odds.chance : 1 - odds.chance, false);
     tc_current_scope(facts)->doubts += odds.guessed;
-    tc_assume(facts, condition, truth);
 }
 
 bool tc_push_operand_scope(tc_facts *facts, tc_role role, tc_expr condition) {
     if (role == TC_ROLE_UNSURE) tc_push_scope(facts, TC_SCOPE_UNSURE, 1, false);
     if (role == TC_ROLE_IF_TRUE || role == TC_ROLE_IF_FALSE)
-        tc_push_guard(facts, condition, role == TC_ROLE_IF_TRUE);
+        tc_push_branch(facts, condition, role == TC_ROLE_IF_TRUE);
     return tc_role_has_scope(role);
 }
 
@@ -221,8 +229,6 @@ void tc_facts_open(tc_facts *facts, const tc_suite *suite) {
 void tc_facts_close(tc_facts *facts, const tc_suite *suite) {
     if (suite->owner) tc_pop_scope(facts);
 }
-
-
 
 /* A schedule may bind an axis differently, so the block may rely on its domain alone; and since a
  * binding need not stay inside the domain, the range covers both. */

@@ -102,7 +102,8 @@ typedef struct tc_facts {
     TC_VECTOR(tc_origin) origins; /* by variable */
     TC_VECTOR(tc_volume) volumes;
     uint32_t serials, ranks, extents;
-    uint32_t deepest; /* raised to the depth of each fact that a question uses */
+    bool ignore_guards; /* saves the time of learning from them, where it would seldom help */
+    uint32_t deepest;   /* raised to the depth of each fact that a question uses */
 } tc_facts;
 
 /* Opens the outermost scope. Call tc_facts_free() even if this fails. */
@@ -154,7 +155,9 @@ void tc_facts_learn(tc_facts *facts, const tc_stmt *stmt);
 /* Scopes that are not suites. `times` is how often it runs for each run of the one around it. */
 void tc_push_scope(tc_facts *facts, tc_scope_kind kind, double times, bool certain);
 void tc_push_guard(tc_facts *facts, tc_expr condition, bool truth);
-/* Opens the scope of an operand, if its role gives it one. */
+/* A guard whose odds are wanted, but not its facts. */
+void tc_push_branch(tc_facts *facts, tc_expr condition, bool truth);
+/* Opens the scope of an operand, if its role gives it one, and assumes nothing. */
 bool tc_push_operand_scope(tc_facts *facts, tc_role role, tc_expr condition);
 /* After an operand of an if_then_else: closes its scope, and opens that of the next arm. */
 void tc_switch_arms(tc_facts *facts, tc_visit done, tc_expr condition);

@@ -10,6 +10,12 @@ static inline tc_memory_of_node *tc_recall(tc_simplifier *s, tc_expr e) {
     return TC_SLOT(s->ir->ctx, &s->nodes, e);
 }
 
+/* What is remembered of a node holds for as long as this stays the same. */
+static inline uint32_t tc_stamp_for(const tc_simplifier *s, tc_expr e) {
+    const tc_scope *scope = tc_current_scope(s->facts);
+    return tc_facts_touch(s->facts, e) ? scope->epoch : s->facts->scopes.items[scope->wall].serial;
+}
+
 /* In arith/cost.c */
 
 bool tc_was_seen(const tc_simplifier *s, tc_expr e);

@@ -149,11 +149,6 @@ static void finish_indices(tc_simplifier *s, tc_expr *operands, bool is_accessed
 
 /* The walk */
 
-static uint32_t stamp_for(const tc_simplifier *s, tc_expr e) {
-    const tc_scope *scope = tc_current_scope(s->facts);
-    return tc_facts_touch(s->facts, e) ? scope->epoch : s->facts->scopes.items[scope->wall].serial;
-}
-
 /* A ramp's base is finished as an index or not, according to what uses the ramp. */
 static bool depends_on_user(const tc_ir *ir, tc_expr e) {
     return tc_op_of(ir, e) == TC_OP_RAMP || tc_op_of(ir, e) == TC_OP_ELEMENT;
@@ -166,7 +161,7 @@ static tc_expr enter(tc_mutator *mutator, tc_visit at) {
     if ((op != TC_OP_VAR && tc_arity(s->ir, e) == 0) || tc_role_of(s->ir, at) == TC_ROLE_AS_WRITTEN)
         return e;
     if (op == TC_OP_VAR) return constant_by_range(s, with_synonym(s, e));
-    return e < s->nodes.count && s->nodes.items[e].stamp == stamp_for(s, e)
+    return e < s->nodes.count && s->nodes.items[e].stamp == tc_stamp_for(s, e)
                ? s->nodes.items[e].result
                : TC_NONE;
 }
@@ -227,7 +222,7 @@ static void keep_products_apart(tc_simplifier *s, tc_expr sum, tc_expr *operands
 static tc_expr simplify_node(tc_simplifier *s, tc_expr e) {
     tc_ir *ir = s->ir;
     if (!e || tc_has(ir, e, TC_HAS_EFFECT)) return e;
-    tc_expr folded = s->keep_forms ? TC_NONE : tc_fold(ir, e);
+    tc_expr folded = s->keep_forms || tc_has(ir, e, TC_HAS_VARIABLE) ? TC_NONE : tc_fold(ir, e);
     if (folded) return tc_step(s, "fold", e, folded);
     e = tc_first_written(ir, e);
     bool scales_product =
@@ -246,7 +241,7 @@ static tc_expr leave(tc_mutator *mutator, tc_visit at, tc_expr *operands) {
     if (!depends_on_user(ir, at.expr) && !tc_has(ir, result, TC_HAS_LET)) {
         tc_memory_of_node *memory = tc_recall(s, at.expr);
         memory->result = result;
-        memory->stamp = stamp_for(s, at.expr);
+        memory->stamp = tc_stamp_for(s, at.expr);
     }
     return result;
 }

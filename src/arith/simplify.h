@@ -34,6 +34,8 @@ typedef struct tc_memory_of_node {
     tc_expr
         synonym;   /* a let's small value, for its variable; a let's variable, for a large value */
     tc_site bound; /* where that let is */
+    tc_expr as_base; /* for a sum: its normal form as the base of an index, before a constant */
+    uint32_t base_stamp;
 } tc_memory_of_node;
 
 struct tc_simplifier {
@@ -41,7 +43,8 @@ struct tc_simplifier {
     tc_ir *ir;
     tc_facts *facts;
     bool assume_no_overflow;
-    bool keep_forms; /* only unite what is written alike, up to the order of two operands and to lets */
+    bool keep_forms; /* only unite what is written alike, up to the order of two operands and to
+                        lets */
     bool keep_remainders; /* of powers of two, which a back end makes masks and reads alignment from
                            */
     tc_rewriter *rewriter; /* may be NULL */

@@ -11,6 +11,7 @@ typedef struct builder {
     tc_type type;
     const tc_evidence *evidence;
     bool may_overflow;
+    bool used_evidence;
     tc_expr total; /* TC_NONE while empty */
     bool negated;  /* the sum so far is minus `total` */
 } builder;
@@ -64,7 +65,9 @@ static bool is_witnessed(builder *b, tc_expr e) {
 static tc_expr operate(builder *b, tc_op op, tc_expr x, tc_expr y) {
     tc_expr e = tc_binary(b->s->ir, op, x, y);
     if (!e || b->s->assume_no_overflow || b->may_overflow) return e;
-    b->may_overflow = tc_safe_depth(b->s->facts, e) == TC_NOWHERE && !is_witnessed(b, e);
+    if (tc_safe_depth(b->s->facts, e) != TC_NOWHERE) return e;
+    b->used_evidence = true;
+    b->may_overflow = !is_witnessed(b, e);
     return e;
 }
 
@@ -199,16 +202,18 @@ typedef struct contest {
     tc_simplifier *s;
     tc_type type;
     const tc_evidence *evidence;
-    bool is_index;
+    bool is_index, used_evidence;
     tc_expr best;
     double cost;
     tc_expr held_back; /* the first entry that might overflow */
 } contest;
 
+static tc_expr without_offset(const tc_ir *ir, tc_expr e) {
+    return tc_is_sum(ir, e) && tc_is_int(ir, tc_operand(ir, e, 1)) ? tc_operand(ir, e, 0) : e;
+}
+
 static double cost_in(const contest *c, tc_expr e) {
-    const tc_ir *ir = c->s->ir;
-    bool ends_in_offset = c->is_index && tc_is_sum(ir, e) && tc_is_int(ir, tc_operand(ir, e, 1));
-    return tc_cost_of(c->s, ends_in_offset ? tc_operand(ir, e, 0) : e);
+    return tc_cost_of(c->s, c->is_index ? without_offset(c->s->ir, e) : e);
 }
 
 /* An earlier entry wins a tie. */
@@ -229,6 +234,7 @@ static void enter(contest *c, tc_expr e) {
 static void enter_layout(contest *c, const tc_linear *form, layout how) {
     builder b = {.s = c->s, .type = c->type, .evidence = c->evidence};
     tc_expr e = build(&b, form, how);
+    c->used_evidence |= b.used_evidence;
     if (!b.may_overflow)
         enter(c, e);
     else if (!c->held_back)
@@ -259,7 +265,31 @@ tc_expr tc_build_sum(tc_simplifier *s, const tc_linear *form, tc_type type,
     return c.best;
 }
 
+/* Unrolled accesses differ only in their last constant, so all take the first one's base. */
+static tc_expr with_known_base(tc_simplifier *s, tc_expr e) {
+    tc_expr base = without_offset(s->ir, e);
+    const tc_memory_of_node *memory = tc_recall(s, base);
+    if (memory->base_stamp != tc_stamp_for(s, base)) return TC_NONE;
+    return base == e ? memory->as_base
+                     : tc_rebuild(s->ir, e, (tc_expr[]){memory->as_base, tc_operand(s->ir, e, 1)});
+}
+
+static void remember_base(tc_simplifier *s, tc_expr e, tc_expr normal) {
+    tc_expr base = without_offset(s->ir, e);
+    tc_expr normal_base = without_offset(s->ir, normal);
+    bool same_offset = base == e ? normal_base == normal
+                                 : normal_base != normal &&
+                                       tc_op_of(s->ir, e) == tc_op_of(s->ir, normal) &&
+                                       tc_operand(s->ir, e, 1) == tc_operand(s->ir, normal, 1);
+    if (!same_offset) return;
+    tc_memory_of_node *memory = tc_recall(s, base);
+    memory->as_base = normal_base;
+    memory->base_stamp = tc_stamp_for(s, base);
+}
+
 tc_expr tc_normalise_sum(tc_simplifier *s, tc_expr e, const tc_range *index) {
+    tc_expr known = index ? with_known_base(s, e) : TC_NONE;
+    if (known) return known;
     tc_linear form;
     if (!tc_linear_of(s->ir, e, &form)) return e;
     tc_evidence evidence = tc_evidence_of(s, e, TC_NONE);
@@ -277,6 +307,7 @@ tc_expr tc_normalise_sum(tc_simplifier *s, tc_expr e, const tc_range *index) {
     if (s->tracer && s->tracer->held_back && c.held_back &&
         cost_in(&c, c.held_back) < cost_in(&c, c.best))
         s->tracer->held_back(s->tracer, c.best, c.held_back);
+    if (index && !c.used_evidence) remember_base(s, e, c.best);
     return c.best;
 }
 

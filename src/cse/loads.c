@@ -132,7 +132,7 @@ static tc_expr resolve(resolver *r, tc_expr load) {
     if (buffer->is_volatile || buffer->as_written || !tc_can_bind(tc_type_of(ir, load)) ||
         !tc_operands_lack(ir, load, TC_PINNED))
         return load;
-    tc_location location = tc_locate(&r->memory.aliases, load);
+    tc_location location = tc_locate_load(&r->memory, load);
     bool in_kernel = r->launches > 0;
     if (!location.base || (r->stmt->kind == TC_STMT_WHILE &&
                            tc_writer_in_loop(&r->memory, r->stmt, &location, in_kernel)))

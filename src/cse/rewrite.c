@@ -3,7 +3,8 @@
 static tc_expr enter(tc_mutator *mutator, tc_visit at) {
     tc_rewrite *r = TC_CONTAINER(mutator, tc_rewrite, expressions);
     const tc_ir *ir = r->run->ir;
-    if (tc_arity(ir, at.expr) == 0 || tc_role_of(ir, at) == TC_ROLE_AS_WRITTEN) return at.expr;
+    if (!tc_has(ir, at.expr, TC_HAS_DIVISION) || tc_role_of(ir, at) == TC_ROLE_AS_WRITTEN)
+        return at.expr;
     tc_rewritten earlier = *TC_SLOT(ir->ctx, &r->done, at.expr);
     return earlier.serial == tc_current_scope(&r->facts)->serial ? earlier.result : TC_NONE;
 }
@@ -33,7 +34,9 @@ static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     tc_ir *ir = r->run->ir;
     r->stmt = stmt;
     for (uint32_t i = 0; i < stmt->operand_count; i++) {
-        if (tc_operand_role(ir, stmt, i) == TC_ROLE_AS_WRITTEN) continue;
+        if (!tc_has(ir, stmt->operands[i], TC_HAS_DIVISION) ||
+            tc_operand_role(ir, stmt, i) == TC_ROLE_AS_WRITTEN)
+            continue;
         tc_expr result = tc_mutate(ir, stmt->operands[i], &r->expressions);
         if (result != stmt->operands[i])
             TC_APPEND(ir->ctx, &r->edits, (tc_edit){&stmt->operands[i], result});
@@ -57,9 +60,11 @@ void tc_rewrite_function(const tc_run *run, tc_rewrite *r) {
     *r = (tc_rewrite){.statements = {enter_stmt, open_suite, close_suite, leave_stmt},
                       .expressions = {enter, leave, after_operand},
                       .node = r->node,
+                      .ignore_guards = r->ignore_guards,
                       .run = run};
-    if (tc_facts_init_function(&r->facts, run->function))
-        tc_walk_suite(run->ctx, &run->function->body, &r->statements);
+    bool ready = tc_facts_init_function(&r->facts, run->function);
+    r->facts.ignore_guards = r->ignore_guards;
+    if (ready) tc_walk_suite(run->ctx, &run->function->body, &r->statements);
     for (uint32_t i = 0; i < r->edits.count; i++)
         *r->edits.items[i].operand = r->edits.items[i].result;
     tc_facts_free(&r->facts);

@@ -1,4 +1,4 @@
-/* A walk for the stages that rewrite single nodes under the facts in scope. */
+/* A walk for the stages that rewrite single divisions under the facts in scope. */
 #ifndef TIRCSE_CSE_REWRITE_H
 #define TIRCSE_CSE_REWRITE_H
 
@@ -22,6 +22,7 @@ struct tc_rewrite {
     /* Returns the replacement for `e`, which is `source` with its operands rewritten. Facts are
      * about the source's nodes, so ask about those. */
     tc_expr (*node)(tc_rewrite *, tc_expr source, tc_expr e);
+    bool ignore_guards; /* see tc_facts */
     const tc_run *run;
     tc_facts facts;
     tc_stmt *stmt;
@@ -29,7 +30,8 @@ struct tc_rewrite {
     TC_VECTOR(tc_edit) edits; /* made at the end, so that facts and tables see one program */
 };
 
-/* Set `node` first. Blocks are passed over: TVM has yet to analyse their indices. */
+/* Set `node` and `ignore_guards` first. Blocks are passed over: TVM has yet to analyse their
+ * indices. */
 void tc_rewrite_function(const tc_run *run, tc_rewrite *rewrite);
 
 /* Does any node, in use or not, pass the test? If none does, a stage can be skipped. */

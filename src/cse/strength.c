@@ -5,6 +5,11 @@
  * has one spelling while it is being shared, and is judged by the facts where it ends up. */
 #include "cse/rewrite.h"
 
+typedef struct reducer {
+    tc_rewrite rewrite;
+    bool has_leftovers;
+} reducer;
+
 static bool is_floor_division(const tc_ir *ir, tc_expr e) {
     return (tc_op_of(ir, e) == TC_OP_FLOORDIV || tc_op_of(ir, e) == TC_OP_FLOORMOD) &&
            tc_is_index_type(tc_type_of(ir, e));
@@ -30,10 +35,14 @@ static tc_expr reduce(tc_rewrite *r, tc_expr source, tc_expr e) {
     if (!is_floor_division(r->run->ir, e)) return e;
     tc_expr reduced = cheaper_division(r, source, e);
     if (reduced != e) tc_report(r->run, TC_PASS_STRENGTH, r->stmt, source, reduced);
+    ((reducer *)r)->has_leftovers |= reduced == e;
     return reduced;
 }
 
+/* Most signs are known without the guards, which are much of the cost of a walk. */
 void tc_reduce_strength(const tc_run *run) {
-    tc_rewrite rewrite = {.node = reduce};
-    if (tc_any_node(run->ir, is_floor_division)) tc_rewrite_function(run, &rewrite);
+    reducer r = {.rewrite = {.node = reduce, .ignore_guards = true}};
+    if (tc_any_node(run->ir, is_floor_division)) tc_rewrite_function(run, &r.rewrite);
+    r.rewrite.ignore_guards = false;
+    if (r.has_leftovers) tc_rewrite_function(run, &r.rewrite);
 }

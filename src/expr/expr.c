@@ -117,7 +117,7 @@ static unsigned own_flags(const tc_ir *ir, const tc_node *node, const tc_expr *o
     case TC_OP_REGION:
     case TC_OP_ELEMENT: return TC_HAS_LOAD;
     case TC_OP_LOAD: return tc_buffer_of(ir, operands[0])->is_volatile ? TC_PINNED : TC_HAS_LOAD;
-    default: return 0;
+    default: return tc_op_has((tc_op)node->op, TC_DIVIDES) ? TC_HAS_DIVISION : 0;
     }
 }
 

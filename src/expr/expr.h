@@ -28,6 +28,7 @@ enum {
     TC_HAS_LOAD = 1 << 3,   /* memory or machine state as it is now */
     TC_HAS_EFFECT = 1 << 4, /* a write, a wait or a volatile access: its order matters */
     TC_HAS_EXIT = 1 << 5,   /* a call that may not return */
+    TC_HAS_DIVISION = 1 << 6,
     /* With these, two evaluations of one node need not give one value. */
     TC_PINNED = TC_HAS_LOAD | TC_HAS_EFFECT,
 };

@@ -88,7 +88,7 @@ static bool enter_expression(tc_visitor *visitor, tc_visit at) {
     *last = f->position;
     tc_op op = tc_op_of(ir, at.expr);
     if (op == TC_OP_LOAD || op == TC_OP_READ)
-        record(f, &memory->reads, tc_locate(&memory->aliases, at.expr), TC_NONE);
+        record(f, &memory->reads, tc_locate_load(memory, at.expr), TC_NONE);
     else if (op == TC_OP_FORM || (op == TC_OP_CALL && tc_has(ir, at.expr, TC_PINNED) &&
                                   (tc_callee_of(ir, at.expr)->effect > TC_EFFECT_PURE)))
         record(f, &memory->reads, (tc_location){0}, TC_NONE);
@@ -148,14 +148,25 @@ static uint32_t count_before(const tc_access_list *list, uint32_t position) {
     return low;
 }
 
+static const tc_access_list *accesses_of_class(const tc_memory *memory,
+                                               const tc_access_table *table, tc_expr base) {
+    uint32_t class = tc_ref_of(memory->ir, tc_alias_class(&memory->aliases, base));
+    return class < table->by_class.count ? &table->by_class.items[class] : NULL;
+}
+
 tc_history tc_history_of(const tc_memory *memory, const tc_access_table *table, tc_expr base,
                          uint32_t position) {
-    uint32_t class = tc_ref_of(memory->ir, tc_alias_class(&memory->aliases, base));
-    const tc_access_list *own =
-        class < table->by_class.count ? &table->by_class.items[class] : NULL;
+    const tc_access_list *own = accesses_of_class(memory, table, base);
     const tc_access_list *wild =
         tc_is_private(&memory->aliases.pointers, base) ? NULL : &table->wild;
     return (tc_history){own, wild, count_before(own, position), count_before(wild, position)};
+}
+
+tc_location tc_locate_load(tc_memory *memory, tc_expr load) {
+    tc_expr base = tc_base_of(&memory->aliases.pointers, tc_operand(memory->ir, load, 0));
+    const tc_access_list *stores = accesses_of_class(memory, &memory->writes, base);
+    return stores && stores->count > 0 ? tc_locate(&memory->aliases, load)
+                                       : (tc_location){.base = base};
 }
 
 tc_access *tc_step_back(tc_history *history, uint32_t first) {

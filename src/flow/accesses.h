@@ -67,6 +67,9 @@ tc_history tc_history_of(const tc_memory *memory, const tc_access_table *table, 
 /* The next one, unless it is before `first`; NULL at the end. */
 tc_access *tc_step_back(tc_history *history, uint32_t first);
 
+/* As tc_locate(), but gives the base alone if no store could touch it, which is quicker. */
+tc_location tc_locate_load(tc_memory *memory, tc_expr load);
+
 /* Could it be that no run goes from after `from` to `to`, both positions in one suite? */
 bool tc_has_exit_between(const tc_memory *memory, uint32_t from, uint32_t to);
 /* Are all the variables of `e` bound before `position`? It may say no for a large `e`. */

@@ -10,13 +10,8 @@ typedef struct declarer {
     tc_facts *facts;
 } declarer;
 
-/* Guards are not learnt from: they would narrow few ranges, and cost more than all the rest. */
 static void open_suite(tc_stmt_visitor *visitor, tc_suite *suite) {
-    tc_facts *facts = ((declarer *)visitor)->facts;
-    if (suite->owner && suite->owner->kind == TC_STMT_IF)
-        tc_push_scope(facts, TC_SCOPE_GUARD, 1, false);
-    else
-        tc_facts_open(facts, suite);
+    tc_facts_open(((declarer *)visitor)->facts, suite);
 }
 
 static void close_suite(tc_stmt_visitor *visitor, tc_suite *suite) {
@@ -32,13 +27,16 @@ bool tc_aliases_init(tc_aliases *aliases, tc_function *function) {
     *aliases = (tc_aliases){.noalias = function->noalias};
     tc_pointers_init(&aliases->pointers, function);
     declarer d = {{NULL, open_suite, close_suite, leave}, &aliases->facts};
-    if (tc_facts_init_function(&aliases->facts, function))
-        tc_walk_suite(function->ir.ctx, &function->body, &d.visitor);
+    bool ready = tc_facts_init_function(&aliases->facts, function);
+    aliases->facts.ignore_guards = true;
+    if (ready) tc_walk_suite(function->ir.ctx, &function->body, &d.visitor);
     return !tc_failed(function->ir.ctx);
 }
 
 void tc_aliases_free(tc_aliases *aliases) {
     tc_symbols_free(aliases->pointers.ir->ctx, &aliases->term_lists);
+    TC_RELEASE(aliases->pointers.ir->ctx, &aliases->locations);
+    TC_RELEASE(aliases->pointers.ir->ctx, &aliases->located);
     tc_facts_free(&aliases->facts);
     tc_pointers_free(&aliases->pointers);
 }
@@ -92,7 +90,7 @@ tc_expr tc_location_atom(const tc_aliases *aliases, const tc_location *location,
     return (tc_expr)term[0];
 }
 
-tc_location tc_locate(tc_aliases *aliases, tc_expr access) {
+static tc_location locate(tc_aliases *aliases, tc_expr access) {
     const tc_ir *ir = aliases->pointers.ir;
     tc_location location = {.base = tc_base_of(&aliases->pointers, tc_operand(ir, access, 0)),
                             .type = tc_type_of(ir, access)};
@@ -105,6 +103,16 @@ tc_location tc_locate(tc_aliases *aliases, tc_expr access) {
     location.terms = offset.count ? intern_terms(aliases, &offset) : 0;
     location.step = tc_linear_gcd(&offset);
     location.starts = starts_of(&aliases->facts, &offset);
+    return location;
+}
+
+tc_location tc_locate(tc_aliases *aliases, tc_expr access) {
+    tc_context *ctx = aliases->pointers.ir->ctx;
+    uint32_t known = *TC_SLOT(ctx, &aliases->located, access);
+    if (known) return aliases->locations.items[known - 1];
+    tc_location location = locate(aliases, access);
+    if (TC_PUSH(ctx, &aliases->locations, location))
+        *TC_SLOT(ctx, &aliases->located, access) = aliases->locations.count;
     return location;
 }
 
