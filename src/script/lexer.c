@@ -99,11 +99,23 @@ static __attribute__((noinline)) int scan_string(tc_lexer *lexer, const char *at
     return TC_TOKEN_STRING;
 }
 
+/* What a web page or a word processor leaves in pasted code: U+00A0, and U+2000 to U+203F. */
+static bool has_typography(const char *text, size_t length) {
+    for (size_t i = 0; i + 1 < length; i++)
+        if (memcmp(text + i, "\xc2\xa0", 2) == 0 || memcmp(text + i, "\xe2\x80", 2) == 0)
+            return true;
+    return false;
+}
+
 static __attribute__((noinline)) int classify_word(tc_lexer *lexer, const char *start,
                                                    size_t length) {
     if ((*lexer->at == '"' || *lexer->at == '\'') && length <= 2 &&
         strspn(start, "bfruBFRU") == length)
         return scan_string(lexer, lexer->at);
+    if (has_typography(start, length))
+        return refuse(lexer, TC_ERROR_SYNTAX, lexer->token.place,
+                      "there is a no-break space, a curly quote or a long dash here, which Python "
+                      "does not allow");
     int kind = kind_of_word(start, length);
     if (kind == TC_TOKEN_NAME)
         lexer->token.symbol = tc_symbol_intern(lexer->ctx, lexer->symbols, start, length);
@@ -192,6 +204,10 @@ static int scan(tc_lexer *lexer, const char *at) {
     lexer->at = at + 1;
     switch (*at) {
     case '\0': return scan_nul(lexer, at);
+    case '\033':
+        return refuse(
+            lexer, TC_ERROR_SYNTAX, lexer->token.place,
+            "a terminal's colour code: save the text of func.script(), not of func.show()");
     case '\r':
     case '\n': lexer->at = pass_newline(lexer, at); return TC_TOKEN_NEWLINE;
     case '(':

@@ -15,13 +15,33 @@ static void push_subscript(tc_reader *r, tc_value start, tc_value stop, tc_value
     r->values.items[r->values.count++] = step;
 }
 
+/* In `A[b:b + 4]` the second `b` is not read again. That saves time, and a let in it would make
+ * another variable, which would not cancel with the first. */
+static bool skip_repetition(tc_reader *r, const char *text, size_t length) {
+    const char *at = r->lexer.token.start;
+    if (length == 0 || tc_failed(r->ctx) || strncmp(at, text, length) != 0 ||
+        strncmp(at + length, " + ", 3) != 0)
+        return false;
+    r->lexer.depth -= tc_is_opener(r->lexer.token.kind);
+    r->lexer.at = at + length;
+    tc_advance(r);
+    return true;
+}
+
 /* Returns whether it is a slice. For a buffer, a tuple stands for its items. */
 static bool read_one_subscript(tc_reader *r, bool of_buffer) {
     bool starred = r->lexer.token.op == TC_OP_MUL;
     if (starred) tc_advance(r);
-    tc_value start = tc_at(r, ':') ? TC_NOTHING : tc_read_expr(r);
+    tc_token first = r->lexer.token;
+    tc_value start = tc_at(r, ':')            ? TC_NOTHING
+                     : tc_at(r, TC_TOKEN_NOT) ? tc_read_expr(r)
+                                              : tc_read_sum(r);
+    bool is_sum = tc_at(r, ':') && first.kind != TC_TOKEN_NOT && first.place.line == r->lexer.line;
+    size_t length = (size_t)(r->lexer.token.start - first.start);
+    if (!tc_at(r, ']')) start = tc_finish_expr(r, start);
     if (tc_accept(r, ':')) {
-        tc_value stop = read_bound(r);
+        tc_value stop = is_sum && skip_repetition(r, first.start, length) ? tc_finish_expr(r, start)
+                                                                          : read_bound(r);
         push_subscript(r, start, stop, tc_accept(r, ':') ? read_bound(r) : TC_NOTHING);
         return true;
     }

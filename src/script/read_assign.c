@@ -260,7 +260,9 @@ static void read_annotated(tc_reader *r) {
     tc_symbol name = tc_expect_name(r);
     tc_advance(r);
     tc_annotation annotation = tc_read_annotation(r);
-    if (tc_accept(r, '=')) {
+    if (annotation.type == TC_UNKNOWN && !annotation.is_let) {
+        tc_needs_python(r, r->place, "the annotation of", tc_text_of(r->ir, name));
+    } else if (tc_accept(r, '=')) {
         tc_value v = tc_read_exprs(r);
         if (tc_is_sequence(v)) v = tc_expr_value(tc_opaque(r, tc_to_carried(r, v), TC_UNKNOWN));
         r->annotates_lets |= !annotation.form;

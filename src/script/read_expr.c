@@ -264,8 +264,7 @@ static bool conditional_follows(const tc_reader *r) {
     return ahead.token.kind == TC_TOKEN_ELSE;
 }
 
-tc_value tc_read_expr(tc_reader *r) {
-    tc_value yes = read_above(r, TC_BINDS_NOTHING);
+static tc_value read_conditional(tc_reader *r, tc_value yes) {
     tc_place place = r->lexer.token.place;
     if (tc_at(r, TC_TOKEN_IS) || (tc_at(r, TC_TOKEN_IN) && !r->term))
         return tc_needs_python(r, place, "the operator", tc_at(r, TC_TOKEN_IS) ? "is" : "in");
@@ -278,6 +277,21 @@ tc_value tc_read_expr(tc_reader *r) {
     r->ctx->place = place;
     if (condition.kind == TC_VALUE_BOOL && !r->term) return condition.low ? yes : no;
     return tc_expr_value(tc_choose(r, TC_OP_IF_THEN_ELSE, condition, yes, no));
+}
+
+tc_value tc_finish_expr(tc_reader *r, tc_value v) {
+    if (next_precedence(r) > TC_BINDS_NOTHING) v = read_operators(r, v, TC_BINDS_NOTHING);
+    return tc_at(r, TC_TOKEN_IF) || tc_at(r, TC_TOKEN_IN) || tc_at(r, TC_TOKEN_IS)
+               ? read_conditional(r, v)
+               : v;
+}
+
+tc_value tc_read_expr(tc_reader *r) {
+    return tc_finish_expr(r, read_above(r, TC_BINDS_NOTHING));
+}
+
+tc_value tc_read_sum(tc_reader *r) {
+    return read_above(r, TC_BINDS_SHIFT);
 }
 
 tc_value tc_read_exprs(tc_reader *r) {

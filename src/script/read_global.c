@@ -42,7 +42,7 @@ const tc_name *tc_classify(tc_reader *r, tc_symbol member) {
 }
 
 static bool is_alias(const tc_reader *r, tc_symbol name) {
-    return name == r->alias || tc_symbol_is(r, name, "T") || tc_symbol_is(r, name, "tir") ||
+    return tc_symbol_is(r, name, "T") || tc_symbol_is(r, name, "tir") ||
            tc_symbol_is(r, name, "tirx") || tc_outer_meaning(r, name).kind == TC_OUTER_ALIAS;
 }
 
@@ -56,13 +56,8 @@ static bool skip_qualifier(tc_lexer *lexer) {
 bool tc_skip_alias(const tc_reader *r, tc_lexer *lexer) {
     tc_symbol root = lexer->token.symbol;
     if (lexer->token.kind != TC_TOKEN_NAME || tc_binding_of(r, root)) return false;
-    if (root == r->alias && lexer->at[0] == '.' && tc_is_name_char(lexer->at[1])) {
-        lexer->at++;
-        tc_next_token(lexer);
-        return true;
-    }
     tc_lexer ahead = *lexer;
-    if (!is_alias(r, root)) {
+    if (root != r->alias && !is_alias(r, root)) {
         if (!tc_token_is(&ahead, "tvm") || !skip_qualifier(&ahead)) return false;
         if (tc_token_is(&ahead, "script") && !skip_qualifier(&ahead)) return false;
         if (!tc_token_is(&ahead, "tir") && !tc_token_is(&ahead, "tirx")) return false;

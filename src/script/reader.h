@@ -348,7 +348,10 @@ bool tc_has_true_key(const tc_lexer *item, const char *key);
 /* read_expr.c, read_access.c */
 
 tc_value tc_read_expr(tc_reader *r);
-/* The same, or a tuple without brackets. */
+/* The same in two steps: as far as it is a sum, and then the rest. */
+tc_value tc_read_sum(tc_reader *r);
+tc_value tc_finish_expr(tc_reader *r, tc_value v);
+/* An expression, or a tuple without brackets. */
 tc_value tc_read_exprs(tc_reader *r);
 /* Reads one item onto the stack of values, or several after a `*`. */
 void tc_read_item(tc_reader *r);

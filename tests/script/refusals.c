@@ -3,7 +3,12 @@
 
 Test(refusals, syntax) {
     check_refused_bodies(TC_ERROR_SYNTAX,
-                         EXAMPLES({"A[0] = (a +", "never closed"}, {"A[0] = a)", "closes nothing"},
+                         EXAMPLES({"A[0] = (a +", "never closed"},
+                                  {"A[0] = T.if(1)", "expected a name"},
+                                  {"A[0] =\xc2\xa0"
+                                   "1",
+                                   "no-break space"},
+                                  {"\033[1mpass", "colour code"}, {"A[0] = a)", "closes nothing"},
                                   {"T.foo(\"a)", "never ends"},
                                   {"A[0] = a b", "expected the end of the line, not 'b'"},
                                   {"A[0] = 1_x", "well-formed number"},
@@ -30,7 +35,7 @@ Test(refusals, types) {
                  {"A[x] = 0", "not float32"}, {"M[0] = 0", "2 dimensions"},
                  {"A[0] = T.int8(200)", "does not fit in int8"},
                  {"A[0] = T.Cast(\"flaot32\", a)", "\"flaot32\""}, {"A[0:a] = 0", "lanes"},
-                 {"F[0] = T.exp(x, x)", "takes 1 argument"},
+                 {"A[a << 1:a << 1 + 4] = 0", "lanes"}, {"F[0] = T.exp(x, x)", "takes 1 argument"},
                  {"A[0] = T.min(a)", "needs the argument 'b'"},
                  {"for i, j in range(2): pass", "2 names"}, {"a + 1 = 2", "element of a buffer"}));
 }
@@ -41,7 +46,8 @@ Test(refusals, python_and_old_syntax) {
         EXAMPLES({"A[0] = helper(a)", "function 'helper' needs Python"},
                  {"T.foo(f\"{a}\")", "f-string"},
                  {"T.reads([A[i] for i in range(2)])", "comprehension"},
-                 {"for i in [1, 2]: pass", "a loop over"}, {"def g(): pass", "func.script()"},
+                 {"for i in [1, 2]: pass", "a loop over"}, {"k: dtype = 1", "annotation of 'k'"},
+                 {"k: T.0int32 = 1", "annotation of 'k'"}, {"def g(): pass", "func.script()"},
                  {"A[0] = a / b", "'/' on integers"}, {"n = T.var(\"int32\")", "TVM 0.11"},
                  {"B = T.Buffer[(4,), \"int32\"]", "T.Buffer[...]"}));
 }

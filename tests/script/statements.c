@@ -97,22 +97,27 @@ Test(statements, no_name_hides_another) {
 }
 
 Test(statements, let_expressions_are_declared) {
-    check_bodies(EXAMPLES({"v = T.int32()\n"
-                           "A[0] = T.Let(v + T.Let(v, where={v: v}), where={v: a})\n",
-                           "v = T.int32()\n"
-                           "v_1 = T.int32()\n"
-                           "A[0] = T.Let(v + T.Let(v_1, where={v_1: v}), where={v: a})\n"},
-                          {"v = T.int32()\n"
-                           "if p:\n"
-                           "    pass\n"
-                           "elif T.Let(v < 1, where={v: a}):\n"
-                           "    pass\n",
-                           NULL},
-                          {"for i in range(T.Let(v, where={v: l})):\n"
-                           "    v = T.int64()\n",
-                           "v = T.int64()\n"
-                           "for i in range(T.Let(v, where={v: l})):\n"
-                           "    pass\n"}));
+    check_bodies(EXAMPLES(
+        {"v = T.int32()\n"
+         "A[T.Let(v, where={v: a}):T.Let(v, where={v: a}) + 2] = A[(a + 1) * 2:(a + 1) * 2 + 2]\n",
+         "v = T.int32()\n"
+         "A[T.Ramp(T.Let(v, where={v: a}), 1, 2)] = A[T.Ramp((a + 1) * 2, 1, 2)]\n"},
+        {"v = T.int32()\n"
+         "A[0] = T.Let(v + T.Let(v, where={v: v}), where={v: a})\n",
+         "v = T.int32()\n"
+         "v_1 = T.int32()\n"
+         "A[0] = T.Let(v + T.Let(v_1, where={v_1: v}), where={v: a})\n"},
+        {"v = T.int32()\n"
+         "if p:\n"
+         "    pass\n"
+         "elif T.Let(v < 1, where={v: a}):\n"
+         "    pass\n",
+         NULL},
+        {"for i in range(T.Let(v, where={v: l})):\n"
+         "    v = T.int64()\n",
+         "v = T.int64()\n"
+         "for i in range(T.Let(v, where={v: l})):\n"
+         "    pass\n"}));
 }
 
 Test(statements, buffers) {
