@@ -47,7 +47,9 @@ class Generator:
         forms += [f"({a} * {self.constant()})"] * 3 + [f"({a} * {b})"]
         forms += [f"({a} {op} {self.divisor()})" for op in ("//", "//", "%", "%")]
         forms += [f"T.{name}({a}, {self.divisor()})" for name in ("truncdiv", "truncmod")]
-        forms += [f"T.{name}({a}, {choose((b, b, self.constant()))})" for name in ("min", "max") * 2]
+        forms += [
+            f"T.{name}({a}, {choose((b, b, self.constant()))})" for name in ("min", "max") * 2
+        ]
         term = choose(forms)
         if self.random.random() < 0.05:
             term = f"T.Select({self.condition(depth - 1)}, {a}, {b})"

@@ -79,7 +79,7 @@ TVM_FFI_DLL_EXPORT int __tvm_ffi_make_transform( // NOLINT: tvm-ffi fixes the fo
     size_t size = strlen(options->disabled_passes) + 1;
     transform *t = calloc(1, sizeof *t + size);
     if (!t) return raise_error("MemoryError", "out of memory");
-    t->options = *options;
+    memcpy(&t->options, options, options->size); /* the package may lack newer fields */
     t->options.disabled_passes = memcpy(t->disabled_passes, options->disabled_passes, size);
     t->warn = arguments[1].v_obj;
     TVMFFIObjectIncRef(t->warn);

@@ -120,6 +120,7 @@ static tircse_expr read_let(reader *r, object *node) {
     operands[0] = bind_variable(r, child_of(r->layout, node, FIELD_VAR), true);
     operands[2] = read_expr(r, child_of(r->layout, node, FIELD_BODY));
     leave_scope(r, mark);
+    r->lets++;
     return tircse_operation(r->function, TIRCSE_OP_LET, TIRCSE_VOID, operands, 3);
 }
 
@@ -168,8 +169,10 @@ static tircse_expr read_once(reader *r, object *node, node_kind kind) {
     const reading *found = may_recur ? find_reading(&r->expressions, node) : NULL;
     if (found && found->epoch == r->epoch && !r->as_written) return found->expr;
     if (r->bridge->declined || !descend(r->bridge)) return 0;
+    uint32_t lets = r->lets;
     tircse_expr e = read_compound(r, node, kind);
     r->bridge->depth--;
+    if (r->lets != lets) return e; /* each use of a let needs its own variable */
     if (may_recur) add_reading(r->bridge, &r->expressions, (reading){node, e, r->epoch});
     bool is_closed = r->renamed == 0 || tircse_expr_op(r->function, e) == TIRCSE_OP_DATA;
     return is_closed ? remember(r, e, node) : e;

@@ -37,6 +37,7 @@ typedef struct reader {
     LIST(tircse_expr) operands; /* a stack */
     uint32_t epoch;             /* changes whenever a variable changes its meaning */
     uint32_t renamed;           /* how many renamed variables are in scope */
+    uint32_t lets;              /* how many let expressions have been read */
     bool as_written;            /* what is being read will be given back as it came */
 } reader;
 

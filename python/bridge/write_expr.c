@@ -1,6 +1,4 @@
 /* tircse's expressions as TVM's. */
-#include <stdio.h>
-
 #include "writer.h"
 
 static object *write_operand(writer *w, tircse_expr e, size_t index) {
@@ -32,14 +30,9 @@ static object *new_typed(writer *w, node_kind kind, tircse_expr e, tircse_expr l
 /* Variables and constants */
 
 static object *new_variable(writer *w, tircse_expr variable, tircse_expr value) {
-    char numbered[sizeof "cse_v4294967295"];
-    const char *name = tircse_expr_text(w->function, variable);
-    if (!name || !*name) {
-        (void)snprintf(numbered, sizeof numbered, "cse_v%u", ++w->unnamed);
-        name = numbered;
-    }
     object *node = new_typed(w, NODE_VAR, variable, value);
-    set_text(w->bridge, node, FIELD_NAME, name);
+    const char *name = tircse_expr_text(w->function, variable);
+    if (name) set_text(w->bridge, node, FIELD_NAME, name);
     *note_of(w->bridge, variable) = (expr_note){.node = node, .value = value};
     return node;
 }
@@ -149,7 +142,7 @@ static object *write_shuffle(writer *w, tircse_expr e) {
     return node;
 }
 
-/* TVM insists that a variable has one value, so each let gets a variable of its own. */
+/* TVM insists on one value and one range for a variable, so each let gets its own. */
 static object *write_let(writer *w, tircse_expr e) {
     tircse_function *f = w->function;
     tircse_expr variable = tircse_expr_operand(f, e, 0), value = tircse_expr_operand(f, e, 1);
@@ -188,8 +181,10 @@ object *write_expr(writer *w, tircse_expr e) {
     expr_note *note = note_of(b, e);
     if (note->node && (note->epoch == 0 || note->epoch == w->epoch)) return note->node;
     if (b->declined || b->raised || !descend(b)) return NULL;
+    uint32_t epochs = w->epochs;
     object *node = write_new(w, e);
     b->depth--;
+    if (w->epochs != epochs) return node; /* it holds a let, which must not be in two places */
     note = note_of(b, e);
     note->node = node;
     note->epoch = w->epoch;

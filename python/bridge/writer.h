@@ -10,7 +10,6 @@ typedef struct writer {
     tircse_function *function;
     object *span;           /* of the statement being written; new nodes get it */
     uint32_t epoch, epochs; /* the body of each let expression has an epoch of its own */
-    uint32_t unnamed;       /* how many variables the writer has named */
     uint32_t launches;      /* around the statement being written */
     bool shows_alignment;
 } writer;

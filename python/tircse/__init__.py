@@ -7,6 +7,19 @@ is in `tircse.tvm`.
 from ._library import Dialect, Error
 from ._library import version as _version
 from ._optimize import Goal, Level, optimize
+from ._rules import check_rules, simplify
+from ._run import Comparison, check, run
 
-__all__ = ["Dialect", "Error", "Goal", "Level", "optimize"]
+__all__ = [
+    "Comparison",
+    "Dialect",
+    "Error",
+    "Goal",
+    "Level",
+    "check",
+    "check_rules",
+    "optimize",
+    "run",
+    "simplify",
+]
 __version__: str = _version().decode()

@@ -14,6 +14,7 @@ from ._library import (
     new_context,
     parse,
 )
+from ._rules import accept_rules
 
 Level = Literal[0, 1, 2]
 Goal = Literal["work", "machine_code"]
@@ -29,6 +30,7 @@ class Options(Sized):
         ("disabled_passes", c_char_p),
         ("worth_naming", c_void_p),
         ("user", c_void_p),
+        ("rules", c_void_p),
     )
 
 
@@ -65,6 +67,7 @@ def optimize(
     assume_no_overflow: bool = False,
     barriers_placed: bool = False,
     disable: Sequence[str] = (),
+    rules: str | None = None,
     dialect: Dialect | None = None,
     to_dialect: Dialect | None = None,
 ) -> str:
@@ -76,6 +79,7 @@ def optimize(
         assume_no_overflow: regroup int32 and int64 sums without proof that they fit.
         barriers_placed: GPU kernels already have all their barriers.
         disable: names of passes to leave out.
+        rules: the text of a rule file, to apply too. A refuted rule raises ValueError.
         dialect: the TVM version that wrote the text. By default it is detected.
         to_dialect: the one to write for. By default it is the one that was read.
 
@@ -84,6 +88,7 @@ def optimize(
     """
     options = make_options(level, goal, assume_no_overflow, barriers_placed, disable)
     with new_context() as context:
+        options.rules = accept_rules(context, rules)
         script = parse(context, text, dialect)
         _optimize(script, options)
         printed: bytes = _print(script, dialect_number(to_dialect), None)

@@ -7,6 +7,7 @@ import sysconfig
 from importlib import metadata, resources
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tircse
@@ -68,6 +69,54 @@ def test_bad_options_are_named(options, message):
 def test_only_text_is_taken():
     with pytest.raises(TypeError, match="expected a str, not NoneType"):
         tircse.optimize(None)
+
+
+def test_run_takes_numbers_and_gives_values_and_counts():
+    result = tircse.run(SCRIPT, {"a": 1, "b": 3})
+    assert result["values"]["O"] == list(range(2, 10))
+    assert (result["ending"], result["counts"]["int_ops"]) == ("finished", 16)
+
+
+def test_run_takes_sizes_from_an_array():
+    text = SCRIPT.replace("(8,)", '("n", "m")').replace("O[i] = (a ^ b) + i", "O[1, 0] += 1")
+    result = tircse.run(text, {"O": np.arange(6).reshape(2, 3)})
+    assert result["values"]["O"] == [0, 1, 2, 11, 4, 5]
+
+
+@pytest.mark.parametrize("value", [2**31, 2**64, [[1], [1, 2]]])
+def test_run_refuses_what_does_not_fit(value):
+    with pytest.raises(ValueError, match=r"fit|differ"):
+        tircse.run(SCRIPT, {"a": value})
+
+
+def test_run_names_the_functions_that_there_are():
+    with pytest.raises(ValueError, match=r"one of \['main'\], not 'other'"):
+        tircse.run(SCRIPT, function="other")
+
+
+def test_check_tells_a_right_program_from_a_wrong_one():
+    assert tircse.check(SCRIPT, tircse.optimize(SCRIPT))
+    wrong = tircse.check(SCRIPT, SCRIPT.replace("^", "|"))
+    assert not wrong
+    assert (wrong.verdict, "O[0]" in wrong.message) == ("differs", True)
+
+
+def test_simplify_takes_facts_and_types():
+    assert tircse.simplify("(i * 4 + j) // 4 if 0 <= j < 4") == "i"
+    assert tircse.simplify("x - x") == "0"
+    assert tircse.simplify("x - x", variables={"x": "float32"}) == "x - x"
+
+
+def test_rules_are_checked_and_applied():
+    right = "types: int32\nsplit: (x & y) ^ (x | y) => x ^ y\n"
+    wrong = right.replace("=> x ^ y", "=> x")
+    verdicts = [tircse.check_rules(text)["rules"][0]["verdict"] for text in (right, wrong)]
+    assert verdicts[0] in ("proved", "tested")
+    assert verdicts[1] == "refuted"
+    assert tircse.simplify("(a & b) ^ (a | b)", rules=right) in ("a ^ b", "b ^ a")
+    assert "&" not in tircse.optimize(SCRIPT.replace("a ^ b", "(a & b) ^ (a | b)"), rules=right)
+    with pytest.raises(ValueError, match="split"):
+        tircse.optimize(SCRIPT, rules=wrong)
 
 
 def test_the_package_is_typed_and_needs_nothing():

@@ -1,0 +1,187 @@
+"""The interpreter, and the checker that is built on it."""
+
+import ctypes
+import json
+from collections.abc import Mapping
+from ctypes import (
+    POINTER,
+    c_bool,
+    c_char,
+    c_char_p,
+    c_double,
+    c_int,
+    c_int64,
+    c_size_t,
+    c_uint,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+)
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ._library import Dialect, Sized, declare, encode, new_context, parse
+
+_INT64, _UINT64, _FLOAT64 = 0x14004, 0x14005, 0x14006  # as TIRCSE_TYPE() makes them
+_AS_JSON = 1
+
+
+class _Array(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("type", c_uint32),
+        ("data", c_void_p),
+        ("count", c_size_t),
+        ("shape", POINTER(c_int64)),
+        ("rank", c_size_t),
+    )
+
+
+class _Input(ctypes.Structure):
+    _fields_ = (("arguments", POINTER(_Array)), ("count", c_size_t))
+
+
+_LIMITS = (
+    ("seed", c_uint64),
+    ("max_steps", c_uint64),
+    ("max_blocks", c_uint64),
+    ("progress", c_void_p),
+    ("user", c_void_p),
+)
+
+
+class _RunOptions(Sized):
+    _fields_ = (*_LIMITS, ("allow_overflow", c_bool), ("stub_calls", c_bool), ("lazy", c_bool))
+
+
+class _CheckOptions(Sized):
+    _fields_ = (
+        *_LIMITS,
+        ("inputs", POINTER(_Input)),
+        ("input_count", c_size_t),
+        ("trials", c_uint32),
+        ("allow_overflow", c_bool),
+    )
+
+
+class _Comparison(Sized):
+    _fields_ = (
+        ("verdict", c_int),
+        ("compared", c_uint32),
+        ("dropped", c_uint32),
+        ("sampled", c_bool),
+        ("stubbed", c_bool),
+        ("in_after", c_bool),
+        ("line", c_uint32),
+        ("column", c_uint32),
+        ("message", c_char * 512),
+        ("input", c_char * 512),
+    )
+
+
+_function_count = declare("script_function_count", c_size_t, c_void_p)
+_function = declare("script_function", c_void_p, c_void_p, c_size_t)
+_function_name = declare("function_name", c_char_p, c_void_p)
+_run = declare("function_run", c_void_p, c_void_p, POINTER(_Input), POINTER(_RunOptions))
+_print_run = declare("run_print", c_char_p, c_void_p, c_uint, c_void_p)
+_check = declare(
+    "function_check", c_bool, c_void_p, c_void_p, POINTER(_CheckOptions), POINTER(_Comparison)
+)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `check` found. It is true only if the two were run and did the same."""
+
+    verdict: Literal["same", "differs", "not_run"]
+    message: str  # the difference, or why nothing could be run
+    input: str  # the one that the message is about
+    compared: int
+    dropped: int  # inputs on which the first function goes wrong
+
+    def __bool__(self) -> bool:
+        return self.verdict == "same"
+
+
+def run(
+    text: str,
+    arguments: Mapping[str, Any] | None = None,
+    *,
+    function: str | None = None,
+    seed: int = 0,
+    allow_overflow: bool = False,
+    stub_calls: bool = False,
+    dialect: Dialect | None = None,
+) -> dict[str, Any]:
+    """Interprets a function, and gives one run as `tircse run --json` has it.
+
+    Args:
+        arguments: numbers, nested lists or numpy arrays, by name. The rest come from `seed`.
+        function: its name, if the script has several.
+        allow_overflow: signed overflow wraps, and the run goes on.
+        stub_calls: a call that has no definition gives a made-up value.
+    """
+    options = _RunOptions(seed=seed, allow_overflow=allow_overflow, stub_calls=stub_calls)
+    with new_context() as context:
+        chosen = _find_function(parse(context, text, dialect), function)
+        printed = _print_run(_run(chosen, _make_input(arguments or {}), options), _AS_JSON, None)
+    return dict(json.loads(printed))
+
+
+def check(
+    before: str,
+    after: str,
+    *,
+    function: str | None = None,
+    seed: int = 0,
+    allow_overflow: bool = False,
+    dialect: Dialect | None = None,
+) -> Comparison:
+    """Tests on generated inputs that `after` does what `before` does, as `tircse check` does."""
+    found = _Comparison()
+    with new_context() as context:
+        first = _find_function(parse(context, before, dialect), function)
+        second = _find_function(parse(context, after, dialect), function)
+        _check(first, second, _CheckOptions(seed=seed, allow_overflow=allow_overflow), found)
+    verdicts: list[Literal["same", "differs", "not_run"]] = ["not_run", "same", "differs"]
+    message, values = (text.decode(errors="replace") for text in (found.message, found.input))
+    return Comparison(verdicts[found.verdict], message, values, found.compared, found.dropped)
+
+
+def _find_function(script: int, name: str | None) -> int:
+    functions: list[int] = [_function(script, i) for i in range(_function_count(script))]
+    names = [_function_name(function).decode() for function in functions]
+    if name is None and len(functions) == 1:
+        return functions[0]
+    if name is None or name not in names:
+        raise ValueError(f"function must be one of {names}, not {name!r}")
+    return functions[names.index(name)]
+
+
+def _make_input(arguments: Mapping[str, Any]) -> _Input:
+    arrays = (_Array * len(arguments))(*(_make_array(*item) for item in arguments.items()))
+    return _Input(arrays, len(arrays))
+
+
+def _make_array(name: str, value: Any) -> _Array:
+    items, shape = [value.tolist() if hasattr(value, "tolist") else value], []
+    while items and isinstance(items[0], list | tuple):
+        shape.append(len(items[0]))
+        if any(len(row) != shape[-1] for row in items):
+            raise ValueError(f"the rows of {name} differ in length")
+        items = [item for row in items for item in row]
+    kind, ctype = _item_type(items)
+    data = ctypes.cast((ctype * len(items))(*items), c_void_p)
+    extents = (c_int64 * len(shape))(*shape) if len(shape) > 1 else None
+    return _Array(encode(name), kind, data, len(items), extents, len(shape) if extents else 0)
+
+
+def _item_type(items: list[Any]) -> tuple[int, Any]:
+    """The widest type that holds the items. The library converts them, and checks that they fit."""
+    if not all(isinstance(item, int) for item in items):
+        return _FLOAT64, c_double
+    if all(-(2**63) <= item < 2**63 for item in items):
+        return _INT64, c_int64
+    if all(0 <= item < 2**64 for item in items):
+        return _UINT64, c_uint64
+    raise ValueError("integers must fit int64 or uint64")
