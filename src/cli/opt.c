@@ -12,7 +12,7 @@
 typedef struct job {
     const char *input;
     char *output;      /* NULL means standard output */
-    const char *rival; /* an earlier input that has the same output */
+    const char *rival; /* another input that has the same output */
     tircse_context *context;
     const char *text; /* in the context; NULL unless it is fit to write */
     size_t length;
@@ -36,9 +36,12 @@ typedef struct request {
 static int optimize(const request *r, job *j, cli_source *source) {
     tircse_script *script = cli_read_script(j->context, source, j->input, r->dialect);
     if (!script) return CLI_BAD_INPUT;
-    if (j->rival) return cli_error(source, "%s is already the output of %s", j->output, j->rival);
-    tircse_script_optimize(script, &r->optimizer.options);
-    if (r->stats) cli_print_stats(source, script);
+    if (j->rival)
+        return cli_error(source, "%s would also be the output of %s", j->output, j->rival);
+    if (r->stats)
+        cli_optimize_with_stats(source, script, &r->optimizer.options);
+    else
+        tircse_script_optimize(script, &r->optimizer.options);
     j->text = tircse_script_print(script, r->to_dialect, &j->length);
     tircse_script_free(script);
     if (!j->text) return cli_context_error(source, j->context);
@@ -105,16 +108,23 @@ static int by_output_then_order(const void *left, const void *right) {
     return order ? order : (a > b) - (a < b);
 }
 
-/* Two inputs of one name must not overwrite each other's result. */
+/* Of different inputs with one name none is written, lest it overwrite another or its result. */
+static void mark_rivals(job **namesakes, size_t count) {
+    const char *first = namesakes[0]->input;
+    const char *other = NULL;
+    for (size_t i = 1; i < count && !other; i++)
+        if (!is_same_file(first, namesakes[i]->input)) other = namesakes[i]->input;
+    for (size_t i = 0; i < count && other; i++)
+        namesakes[i]->rival = is_same_file(first, namesakes[i]->input) ? other : first;
+}
+
 static void find_rivals(const request *r) {
     job **sorted = cli_need_memory(calloc(r->job_count, sizeof(job *)));
     for (size_t i = 0; i < r->job_count; i++) sorted[i] = &r->jobs[i];
     qsort(sorted, r->job_count, sizeof(job *), by_output_then_order);
-    for (size_t first = 0, i = 1; i < r->job_count; i++) {
-        if (strcmp(sorted[first]->output, sorted[i]->output) != 0)
-            first = i;
-        else if (!is_same_file(sorted[first]->input, sorted[i]->input))
-            sorted[i]->rival = sorted[first]->input;
+    for (size_t first = 0, end = 0; first < r->job_count; first = end) {
+        while (end < r->job_count && strcmp(sorted[first]->output, sorted[end]->output) == 0) end++;
+        mark_rivals(sorted + first, end - first);
     }
     free(sorted);
 }

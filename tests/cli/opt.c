@@ -86,9 +86,9 @@ Test(opt, a_bad_file_stops_no_other_and_keeps_its_old_output) {
 
 Test(opt, inputs_of_one_name_do_not_overwrite_each_other) {
     shell_expect(
-        2, "mkdir b && sed s/max/min/ good.py > b/good.py && tircse opt good.py b/good.py -o out/",
-        "out/good.py is already the output of good.py");
-    shell_run(0, "grep -q T.max out/good.py");
+        2, "mkdir b && sed s/max/min/ good.py > b/good.py && tircse opt good.py b/good.py -o b/",
+        "b/good.py would also be the output of good.py");
+    shell_run(0, "grep -q T.min b/good.py");
 }
 
 Test(opt, a_failed_write_leaves_the_old_file) {
@@ -118,4 +118,25 @@ Test(opt, converts_between_dialects) {
     shell_expect(0, "tircse opt -O0 let.py --dialect 0.23 --to-dialect 0.25",
                  "z: T.let[T.int32] = x * y");
     shell_expect(0, "tircse opt -O0 let.py --dialect 0.19", "z: T.int32 = x * y");
+}
+
+Test(opt, reports_the_saving_on_standard_error) {
+    const char *stats = "tircse opt good.py --stats 2>&1 > /dev/null | tr -s ' '";
+    shell_expect(0, stats, "integer operations 64 2 97%\n");
+    shell_expect(0, stats, "hoist 1 ");
+    shell_run(0, "tircse opt good.py > 1 && tircse opt good.py --stats > 2 && cmp 1 2");
+}
+
+Test(opt, switches_reach_the_passes) {
+    shell_expect(0, "tircse opt good.py -O0 | grep -c 'x \\* y'", "2");
+    shell_expect(0, "tircse opt good.py -O1 | grep -c 'x \\* y'", "1");
+    shell_expect(0, "tircse opt good.py", "A[i] = cse_v");
+    shell_expect(0, "tircse opt good.py --disable hoist --disable guard", "A[i] = T.max(x, y)");
+}
+
+Test(opt, writes_nothing_that_it_could_not_verify) {
+    shell_run(0, "tircse opt good.py --verify -o checked && test -s checked");
+    shell_expect(1, "sed 's/A.0./A[99]/' good.py | tircse opt - --verify -o unchecked",
+                 "nothing could be run");
+    shell_run(0, "test ! -e unchecked");
 }
