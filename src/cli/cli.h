@@ -106,6 +106,8 @@ void cli_source_free(cli_source *source);
 bool cli_write(const char *path, const void *bytes, size_t length);
 /* As cli_write(), for a file that has no other copy: the new bytes reach the disk first. */
 bool cli_write_durably(const char *path, const void *bytes, size_t length);
+/* The status to exit with: this one, unless standard output could not be written. */
+int cli_flush(int status);
 /* Makes the folder and its parents, as far as they are missing. */
 bool cli_make_folder(const char *path);
 

@@ -148,7 +148,7 @@ int cli_parse(const cli_syntax *syntax, int argc, char **argv) {
     for (int code; (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
         if (code == 'h') {
             describe(syntax);
-            exit(CLI_OK);
+            exit(cli_flush(CLI_OK));
         }
         if (apply(syntax->flags, code, argv) != CLI_OK) exit(CLI_BAD_INPUT);
     }

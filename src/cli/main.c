@@ -1,5 +1,4 @@
 /* The command: it finds the subcommand, and sets up the process for it. */
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #ifdef __GLIBC__
@@ -7,10 +6,6 @@
 #endif
 
 #include "cli/cli.h"
-
-#pragma weak cli_simplify
-#pragma weak cli_rules
-#pragma weak cli_analyze
 
 typedef struct command {
     const char *name;
@@ -49,7 +44,7 @@ static void describe(FILE *out) {
 
 static int run_command(int argc, char **argv) {
     for (const command *c = commands; c->name; c++)
-        if (c->run && strcmp(c->name, argv[0]) == 0) return c->run(argc, argv);
+        if (strcmp(c->name, argv[0]) == 0) return c->run(argc, argv);
     return cli_usage_error(NULL, "unknown %s '%s'", argv[0][0] == '-' ? "option" : "command",
                            argv[0]);
 }
@@ -84,8 +79,5 @@ int main(int argc, char **argv) {
     keep_freed_memory();
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error that we can clean up after */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
-    int status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return cli_error(NULL, "cannot write to standard output: %s", strerror(errno));
-    return status;
+    return cli_flush(dispatch(argc, argv));
 }

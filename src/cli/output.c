@@ -107,7 +107,7 @@ static int write_file(const char *path, contents data) {
 static bool deliver(const char *path, contents data) {
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         fwrite(data.bytes, 1, data.length, stdout);
-        return true; /* main() reports a failure, once */
+        return true; /* cli_flush() reports a failure, once */
     }
     int failure = write_file(path, data);
     if (failure) cli_error(&(cli_source){.name = path}, "cannot write it: %s", strerror(failure));
@@ -120,6 +120,11 @@ bool cli_write(const char *path, const void *bytes, size_t length) {
 
 bool cli_write_durably(const char *path, const void *bytes, size_t length) {
     return deliver(path, (contents){bytes, length, true});
+}
+
+int cli_flush(int status) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    return cli_error(NULL, "cannot write to standard output: %s", strerror(errno));
 }
 
 static int make_one_folder(const char *path) {
