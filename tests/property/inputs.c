@@ -33,7 +33,7 @@ static int64_t some_value(dice *d, char name, tc_type type, bool is_lawful) {
     return name == 'n' || name == 'm' ? between(d, -2, 9) : any_value(d, largest);
 }
 
-void choose_inputs(const tc_function *function, uint64_t seed, inputs *chosen) {
+void choose_inputs(const tc_function *function, uint64_t seed, bool only_small, inputs *chosen) {
     const tc_ir *ir = &function->ir;
     for (uint32_t i = 0; i < INPUT_COUNT; i++) {
         uint32_t count = 0;
@@ -44,7 +44,8 @@ void choose_inputs(const tc_function *function, uint64_t seed, inputs *chosen) {
             const char *name = tc_name_of(ir, parameter);
             dice d = {.seed = tc_mix(seed, tc_pair(i, (unsigned char)name[0]))};
             int64_t *value = &chosen->values[i][count];
-            *value = some_value(&d, name[0], type, i < LAWFUL_INPUTS);
+            char rule = only_small && strchr("pqrf", name[0]) ? 'a' : name[0];
+            *value = some_value(&d, rule, type, only_small || i < LAWFUL_INPUTS);
             chosen->givens[i][count++] =
                 (tc_given){.name = name, .type = TC_INT64, .data = value, .count = 1};
         }

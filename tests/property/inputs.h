@@ -18,6 +18,6 @@ typedef struct inputs {
 } inputs;
 
 /* A value depends on the seed and its name alone, so dropping a parameter changes no other. */
-void choose_inputs(const tc_function *function, uint64_t seed, inputs *chosen);
+void choose_inputs(const tc_function *function, uint64_t seed, bool only_small, inputs *chosen);
 
 #endif

@@ -34,6 +34,9 @@ trial trial_of(const char *program, uint64_t seed) {
     static const uint64_t choices[] = {1, FIXED_SETTINGS, SETTING_COUNT};
     unsigned setting =
         (unsigned)(seed / TC_COUNT_OF(choices) % choices[seed % TC_COUNT_OF(choices)]);
+    /* Nobody could promise that a program with constants near the limits never overflows. */
+    bool nears_limits = strstr(program, "214748") || strstr(program, "922337");
+    if (nears_limits && setting_options(setting).assume_no_overflow) setting = 0;
     return (trial){.program = program, .setting = setting, .seed = seed};
 }
 
@@ -112,14 +115,15 @@ static tc_callable callable(const tc_script *script, uint32_t index) {
 
 static bool refines(hearing *h, uint32_t index) {
     const trial *t = h->trial;
+    bool may_overflow = setting_options(t->setting).assume_no_overflow;
     inputs chosen;
-    choose_inputs(h->before->functions.items[index], t->seed, &chosen);
+    choose_inputs(h->before->functions.items[index], t->seed, may_overflow, &chosen);
     /* The checker's first kinds of data are ordinary, special, and overlapping. */
     uint32_t kinds_of_data = h->before->functions.items[index]->noalias ? 2 : 3;
     tc_check_options options = {.budget = {.max_steps = MOST_STEPS},
                                 .seed = t->seed,
                                 .max_inputs = t->cases ? 0 : INPUT_COUNT * kinds_of_data,
-                                .allow_overflow = setting_options(t->setting).assume_no_overflow,
+                                .allow_overflow = may_overflow,
                                 .cases = t->cases ? t->cases : chosen.cases,
                                 .case_count = t->cases ? t->case_count : INPUT_COUNT};
     tc_comparison result = {0};
