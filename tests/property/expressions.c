@@ -6,7 +6,7 @@
  *     k j    factors      K  k * j              m  k - 1          c e  constants of either sign
  *     s t    shift counts P  1 << s             M  P - 1          digits  themselves
  *     p q    values near the largest            r  near the smallest      f  any value at all
- *     H L    the largest and the smallest */
+ *     H L    the largest and the smallest       G  2^30 */
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -33,6 +33,8 @@ static const recipe integers[] = {
     {USE_LIMITS | USE_DIVISION, "f K // k * u +"}, {USE_LIMITS | USE_DIVISION, "p u + k //"},
     {USE_LIMITS | USE_DIVISION, "f f k // k * -"}, {USE_LIMITS | USE_DIVISION, "x p %"},
     {USE_LIMITS | USE_DIVISION, "f 0 max u + d //"}, {USE_LIMITS | USE_DIVISION, "x H // k //"},
+    {USE_LIMITS | USE_DIVISION, "f d // f d % ^"}, {USE_LIMITS | USE_DIVISION, "f d div f d mod ^"},
+    {USE_THREADS, "u G * v +"}, {USE_THREADS, "u G + G + k //"},
     {USE_LIMITS | USE_BITS, "f s << s >>"}, {USE_LIMITS | USE_BITS, "f s >> s << u +"},
     {USE_DIVISION, "x k //"}, {USE_DIVISION, "x k %"}, {USE_DIVISION, "x k div"},
     {USE_DIVISION, "x k mod"}, {USE_DIVISION, "x c //"}, {USE_DIVISION, "x c %"},
@@ -174,6 +176,7 @@ static long double constant_for(kitchen *k, char name) {
     case 'm': return value_of(k, 'k') - 1;
     case 'P': return 1 << (int)value_of(k, 's');
     case 'M': return value_of(k, 'P') - 1;
+    case 'G': return 1 << 30;
     case 'H': return types[k->type].limits.most;
     case 'L': return types[k->type].limits.least;
     default: return name - '0';

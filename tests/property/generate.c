@@ -51,7 +51,8 @@ static void write_heading(generator *g) {
     tc_write(g->out, "):\n");
     /* Threads would race through parameters that overlap. */
     if (uses(g, USE_THREADS) || chance(&g->dice, 60))
-        line(g, "T.func_attr({\"tirx.noalias\": True})");
+        line(g, "T.func_attr({\"tirx.noalias\": True%s})",
+             chance(&g->dice, 60) ? ", \"tircse.barriers_placed\": True" : "");
     if (uses(g, USE_SHAPES)) line(g, "D = T.match_buffer(matrix, (n, m), \"int32\")");
     if (uses(g, USE_LETS)) line(g, "e32 = T.int32()");
     if (uses(g, USE_LETS)) line(g, "e64 = T.int64()");

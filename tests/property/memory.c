@@ -138,6 +138,17 @@ void write_call(generator *g) {
 
 enum { SLICE = 2, SHARED_SIZE = THREADS * SLICE };
 
+/* Nothing but the barrier keeps this load in its loop. */
+static void write_reading_loop(generator *g) {
+    line(g, "for %s in range(2):", new_name(g, "i"));
+    setting outer = enter_scope(g, 1);
+    g->here.loops++;
+    line(g, "T.tvm_storage_sync(\"shared\")");
+    const char *element = format(g, "S[%u]", below(&g->dice, SHARED_SIZE));
+    observe(g, new_term(g, I32, STORED_RANGE, 0, element));
+    leave_scope(g, outer, 1);
+}
+
 /* Between two barriers, either each thread keeps to one slice of S, or none writes to it. */
 static void write_phase(generator *g, const char *slice) {
     setting outer = enter_scope(g, 0);
@@ -149,6 +160,7 @@ static void write_phase(generator *g, const char *slice) {
     if (chance(&g->dice, 60)) some_statements(g, 2);
     if (!slice) observe(g, new_term(g, I32, STORED_RANGE, 0, "S[tx * 2 + 0]"));
     if (!slice) observe(g, new_term(g, I32, STORED_RANGE, 0, "S[0]"));
+    if (slice && chance(&g->dice, 30)) write_reading_loop(g);
     line(g, "T.tvm_storage_sync(\"shared\")");
     leave_scope(g, outer, 0);
 }

@@ -225,6 +225,19 @@ static void write_guarding_loop(generator *g) {
     leave_scope(g, outer, 1);
 }
 
+/* The right side is invariant, and safe only if `and` is lazy and keeps its order. */
+static void write_guarding_conjunction(generator *g) {
+    const term *extent = g->variables.items[below(&g->dice, 2)];
+    const term *quotient = binary(g, "//", some_small_term(g, g->index), extent);
+    const term *test = binary(g, "<", quotient, some_variable(g, g->index));
+    const char *name = new_name(g, "i");
+    line(g, "for %s in range(%s):", name, literal(g, g->index, 3)->text);
+    setting outer = enter_loop(g);
+    const term *i = declare(g, name, g->index, (range){0, 2});
+    observe(g, binary(g, "and", binary(g, "<", i, extent), test));
+    leave_scope(g, outer, 1);
+}
+
 /* Enough trips for a reciprocal to pay, with operands that are known not to be negative. */
 static void write_dividing_loop(generator *g) {
     const term *zero = literal(g, g->index, 0), *one = literal(g, g->index, 1);
@@ -307,6 +320,7 @@ static const struct {
     {write_assumption, 10, USE_GUARDS, FLAT},
     {write_guarded, 60, USE_GUARDS, SCOPE},
     {write_guarding_loop, 15, USE_GUARDS, LOOP},
+    {write_guarding_conjunction, 5, USE_GUARDS, LOOP},
     {write_dividing_loop, 8, USE_DIVISION, LOOP},
     {write_shaped_nest, 25, USE_SHAPES, LOOP},
     {write_block, 20, USE_BLOCKS, LOOP},
