@@ -10,7 +10,7 @@
 
 /* NOLINTBEGIN(misc-no-recursion): `steps_left` and the room for formulas bound it */
 
-enum { MAX_FORMULAS = 192, MAX_STEPS = 256, MAX_CHECKS = 96, FACTS_TRIED = 16, SOURCE_SIZE = 128 };
+enum { MAX_FORMULAS = 192, MAX_STEPS = 256, MAX_CHECKS = 64, FACTS_TRIED = 16, SOURCE_SIZE = 128 };
 
 typedef enum connective { ROW, BOTH, EITHER } connective;
 
@@ -62,7 +62,7 @@ static bool add_unknown(prover *p, tc_row *row, tc_expr e, int64_t scale) {
     while (u < p->unknown_count && p->unknowns[u] != e) u++;
     if (u == TC_MAX_UNKNOWNS || !e) return false;
     if (u == p->unknown_count) p->unknowns[p->unknown_count++] = e;
-    tc_row unit = {.unknowns = 1U << u};
+    tc_row unit = {.unknowns = (uint16_t)(1U << u)};
     unit.coefficients[u] = 1;
     return tc_row_add(row, scale, &unit);
 }

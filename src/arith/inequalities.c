@@ -22,7 +22,8 @@ bool tc_row_add(tc_row *row, int64_t scale, const tc_row *other) {
         tc_wide sum = row->coefficients[u] + (tc_wide)scale * other->coefficients[u];
         if (sum <= INT32_MIN || sum > INT32_MAX) return false;
         row->coefficients[u] = (int32_t)sum;
-        row->unknowns = (row->unknowns & ~(1U << u)) | (uint32_t)(sum != 0) << u;
+        row->unknowns = (uint16_t)((row->unknowns & ~(1U << u)) | (uint32_t)(sum != 0) << u);
+        row->negatives = (uint16_t)((row->negatives & ~(1U << u)) | (uint32_t)(sum < 0) << u);
     }
     return true;
 }
@@ -53,14 +54,30 @@ static void insert(system *s, tc_row row) {
     for (uint32_t i = 0; i < s->count; i++) {
         tc_row *other = &s->rows[i];
         if (other->unknowns != row.unknowns) continue;
-        if (are_parallel(&row, other, 1)) {
+        if (other->negatives == row.negatives && are_parallel(&row, other, 1)) {
             other->constant = TC_MIN(other->constant, row.constant);
             is_new = false;
-        } else if (are_parallel(&row, other, -1)) {
+        } else if (!(other->negatives & row.negatives) && are_parallel(&row, other, -1)) {
             s->contradicts |= row.constant < -other->constant;
         }
     }
     if (is_new && s->count < TC_MAX_ROWS) s->rows[s->count++] = row;
+}
+
+/* An unknown that is bounded on one side only can satisfy all its rows. False if none are left. */
+static bool drop_one_sided(system *s) {
+    for (uint32_t before = s->count + 1; s->count < before;) {
+        uint32_t rising = 0;
+        uint32_t falling = 0;
+        before = s->count;
+        for (uint32_t i = 0; i < before; i++) {
+            rising |= s->rows[i].unknowns ^ s->rows[i].negatives;
+            falling |= s->rows[i].negatives;
+        }
+        for (uint32_t i = before; i-- > 0;)
+            if (s->rows[i].unknowns & (rising ^ falling)) s->rows[i] = s->rows[--s->count];
+    }
+    return s->count > 0;
 }
 
 /* Elimination is exact if all the lower bounds, or all the upper, have a coefficient of one. */
@@ -113,6 +130,6 @@ bool tc_rows_contradict(const tc_row *const *rows, uint32_t count) {
     s.count = 0;
     s.contradicts = false;
     for (uint32_t i = 0; i < count; i++) insert(&s, *rows[i]);
-    while (s.count > 1 && !s.contradicts) eliminate(&s, choose_unknown(&s));
+    while (!s.contradicts && drop_one_sided(&s)) eliminate(&s, choose_unknown(&s));
     return s.contradicts;
 }

@@ -10,7 +10,7 @@ enum { TC_MAX_UNKNOWNS = 15, TC_MAX_ROWS = 64 };
 typedef struct tc_row {
     int64_t constant;
     int32_t coefficients[TC_MAX_UNKNOWNS];
-    uint32_t unknowns; /* a bit for each coefficient that is not zero */
+    uint16_t unknowns, negatives; /* a bit for each coefficient that is not zero, or is below it */
 } tc_row;
 
 /* row += scale * other. False if a coefficient does not fit. */

@@ -20,7 +20,7 @@ typedef struct search {
     tc_ir *ir;
     tc_expr root;
     const tc_sample *wanted;
-    int point; /* one at which the facts hold */
+    int point, other_point; /* the facts hold at both, and if it can the term differs */
     uint32_t failed_proofs;
     uint32_t count;
     place places[MAX_PLACES];
@@ -41,15 +41,21 @@ static bool list_places(search *s) {
     return true;
 }
 
-/* Sampling can move earlier samples, so pointers are taken in a second round. */
+/* Sampling can move earlier samples, and then the pointers must be taken again. */
 static void sample_places(search *s) {
     tc_sampler *sampler = s->sampler;
     tc_sampler_heed_facts(sampler);
-    for (int round = 0; round < 2; round++)
+    for (const tc_sample *before = NULL;
+         before != sampler->samples.items || !s->places[0].sample;) {
+        before = sampler->samples.items;
         for (uint32_t i = 0; i < s->count; i++)
             s->places[i].sample = tc_sample_of(sampler, s->places[i].expr);
+    }
     s->wanted = s->places[0].sample;
-    s->point = TC_MAX(tc_first_allowed(sampler), 0);
+    s->point = s->other_point = TC_MAX(tc_first_allowed(sampler), 0);
+    for (int i = s->point; i < TC_SAMPLE_COUNT && s->other_point == s->point; i++)
+        if (sampler->allowed.at[i] && s->wanted->at[i] != s->wanted->at[s->point])
+            s->other_point = i;
 }
 
 static bool agrees(const search *s, const tc_sample *sample, int32_t offset) {
@@ -78,13 +84,7 @@ static bool is_first_of_its_kind(const search *s, uint32_t i) {
     return true;
 }
 
-/* A constant, or one of the parts: plus a constant, or negated. */
-
-static bool find_constant(search *s) {
-    static const tc_sample zero;
-    int32_t value = s->wanted->at[s->point];
-    return agrees(s, &zero, value) && offer(s, tc_int(s->ir, type_at(s, 0), value));
-}
+/* One of the parts: as it is, plus a constant, or negated. */
 
 static tc_expr shifted_part(search *s, const place *part) {
     int32_t offset =
@@ -159,10 +159,15 @@ static bool may_yield_to(const search *s, uint32_t at) {
     }
 }
 
+/* If the two agree on their own, that was looked into when the node itself was simplified. */
+static bool differs_from_parent(const search *s, const place *at) {
+    return !tc_samples_agree(s->sampler, at->sample, s->places[at->parent].sample, 0);
+}
+
 static bool find_choice(search *s) {
     for (uint32_t i = 1; i < s->count; i++) {
         const place *kept = &s->places[i];
-        if (kept->parent != 0 && may_yield_to(s, i) &&
+        if (kept->parent != 0 && may_yield_to(s, i) && differs_from_parent(s, kept) &&
             agrees_with_replacement(s, kept->parent, kept->sample) &&
             offer(s, with_replacement(s, kept->parent, kept->expr)))
             return true;
@@ -172,8 +177,21 @@ static bool find_choice(search *s) {
 
 /* One operation on two of the parts. */
 
+static bool compares_at_first_points(const search *s, tc_op op, const place *a, const place *b) {
+    static const uint8_t holds[] = {[TC_OP_EQ] = 2, [TC_OP_NE] = 5, [TC_OP_LT] = 1,
+                                    [TC_OP_LE] = 3, [TC_OP_GT] = 4, [TC_OP_GE] = 6};
+    for (int i = 0; i < 2; i++) {
+        int point = i ? s->other_point : s->point;
+        int order = (a->sample->at[point] >= b->sample->at[point]) +
+                    (a->sample->at[point] > b->sample->at[point]);
+        if ((holds[op] >> order & 1) != s->wanted->at[point]) return false;
+    }
+    return true;
+}
+
 static bool try_pair(search *s, tc_op op, const place *a, const place *b) {
     tc_sample result;
+    if (tc_op_has(op, TC_COMPARES) && !compares_at_first_points(s, op, a, b)) return false;
     tc_sample_apply(op, (const tc_sample *[]){a->sample, b->sample, b->sample}, &result);
     return agrees(s, &result, 0) && offer(s, tc_binary(s->ir, op, a->expr, b->expr));
 }
@@ -247,10 +265,50 @@ static bool repeats_a_variable(const search *s) {
     return false;
 }
 
-static bool has_two_constants(const search *s) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < s->count; i++) count += tc_is_int(s->ir, s->places[i].expr);
-    return count > 1;
+static bool is_choice(tc_op op) {
+    return op == TC_OP_MIN || op == TC_OP_MAX || op >= TC_OP_CAST;
+}
+
+/* A condition on a choice between constants, or a choice inside a choice, can shrink even so. */
+static bool has_constant_choice(const search *s) {
+    for (uint32_t i = 1; i < s->count; i++) {
+        const place *at = &s->places[i];
+        tc_op user = tc_op_of(s->ir, s->places[at->parent].expr);
+        bool is_constant = tc_is_int(s->ir, at->expr);
+        if (at->parent ? is_choice(user) && (is_constant || user == TC_OP_CAST)
+                       : is_constant && type_at(s, i) == TC_BOOL)
+            return true;
+    }
+    return false;
+}
+
+/* So can a division of a term that has few values. */
+static bool divides_little(const search *s) {
+    enum { FEW = 16 };
+    if (!tc_op_has(tc_op_of(s->ir, s->root), TC_DIVIDES)) return false;
+    tc_range range = tc_range_of(s->sampler->facts, s->places[1].expr);
+    return (tc_wide)range.hi - range.lo < FEW ||
+           (tc_op_of(s->ir, s->root) == TC_OP_MOD && tc_facts_touch(s->sampler->facts, s->root));
+}
+
+static bool is_bound_by_relations(const search *s) {
+    const tc_facts *facts = s->sampler->facts;
+    if (!tc_facts_touch(facts, s->root)) return false;
+    for (uint32_t i = 0; i < TC_MIN(facts->facts.count, MAX_PLACES); i++)
+        if (tc_op_has(tc_op_of(s->ir, facts->facts.items[i].subject), TC_DIVIDES)) return true;
+    return facts->relations.count > 0;
+}
+
+static bool is_connective(const search *s) {
+    return tc_op_has(tc_op_of(s->ir, s->root), TC_LOGICAL);
+}
+
+/* Samples that are all alike agree with too much else to be any guide. */
+static bool find_any(search *s) {
+    int32_t value = s->wanted->at[s->point];
+    if (s->other_point != s->point) return find_part(s) || find_choice(s) || find_pair(s);
+    return offer(s, tc_int(s->ir, type_at(s, 0), value)) || find_choice(s) ||
+           (is_connective(s) && (find_part(s) || find_pair(s)));
 }
 
 tc_expr tc_prune(tc_sampler *sampler, tc_expr e) {
@@ -261,12 +319,9 @@ tc_expr tc_prune(tc_sampler *sampler, tc_expr e) {
     s.proved = TC_NONE;
     s.failed_proofs = 0;
     if (!tc_is_modelled(s.ir, e) || !list_places(&s)) return TC_NONE;
-    bool repeats = repeats_a_variable(&s);
-    bool is_open = tc_facts_touch(sampler->facts, e) || has_two_constants(&s);
-    if (!repeats && !is_open && tc_type_of(s.ir, e) != TC_BOOL) return TC_NONE;
+    if (!repeats_a_variable(&s) && !has_constant_choice(&s) && !is_bound_by_relations(&s) &&
+        !divides_little(&s))
+        return TC_NONE;
     sample_places(&s);
-    bool has_pairs = repeats || tc_type_of(s.ir, e) == TC_BOOL;
-    return find_constant(&s) || find_part(&s) || find_choice(&s) || (has_pairs && find_pair(&s))
-               ? s.proved
-               : TC_NONE;
+    return find_any(&s) ? s.proved : TC_NONE;
 }

@@ -31,7 +31,7 @@ enum {
     TC_RULE_GUESSES = 1 << 3,
 };
 
-/* The families of operators that occur below a node, as bits. Sums and multiples have none. */
+/* The families of operators that occur below a node, as bits, with the two below. */
 typedef struct tc_operators {
     uint32_t near; /* among its operands, looking through sums and its own operator */
     uint32_t anywhere;
@@ -42,8 +42,10 @@ typedef struct tc_operators {
      : (op) > TC_OP_SUB && (op) <= TC_OP_IF_THEN_ELSE ? 1U << ((op)-TC_OP_ADD)       \
                                                       : 0U)
 
-/* Instead they have this one, which only an operand that is itself a sum or a multiple gives. */
-enum { TC_SUM_BIT = 1 };
+enum {
+    TC_SUM_BIT = 1,    /* an operand is itself a sum or a multiple */
+    TC_SHARED_BIT = 2, /* two operands have a variable in common */
+};
 
 typedef struct tc_rule {
     const char *name;

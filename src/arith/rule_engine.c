@@ -29,11 +29,13 @@ static tc_operators operators_below(tc_rule_engine *engine, tc_expr e) {
     if (tc_arity(ir, e) == 0 || tc_op_of(ir, e) > TC_OP_IF_THEN_ELSE) return all;
     if (TC_SLOT(ir->ctx, &engine->notes, e)->operators.anywhere)
         return engine->notes.items[e].operators;
-    for (uint32_t i = 0; i < tc_arity(ir, e); i++) {
+    for (uint32_t i = 0, mentions = 0; i < tc_arity(ir, e); i++) {
         tc_expr operand = tc_operand(ir, e, i);
         tc_op op = tc_op_of(ir, operand);
         bool is_sum = tc_is_linear(ir, operand);
         uint32_t own = is_sum ? TC_SUM_BIT : TC_FAMILY_BIT(op);
+        if (mentions & tc_mentions(ir, operand)) own |= TC_SHARED_BIT;
+        mentions |= tc_mentions(ir, operand);
         tc_operators below = operators_below(engine, operand);
         all.near |= own | (is_sum || op == tc_op_of(ir, e) ? below.near : 0);
         all.anywhere |= own | below.anywhere;
@@ -198,7 +200,7 @@ static uint32_t collected_size(const tc_ir *ir, tc_expr e) {
     bool adds = form.constant != 0;
     for (uint32_t i = 0; i < form.count; i++) {
         int64_t coefficient = form.terms[i].coefficient;
-        size += 1 + tc_size_of(ir, form.terms[i].atom) +
+        size += 1 + collected_size(ir, form.terms[i].atom) +
                 (coefficient == 1 || coefficient == -1 ? 0 : 2);
         adds |= coefficient != -1;
     }
@@ -209,8 +211,8 @@ static uint32_t collected_size(const tc_ir *ir, tc_expr e) {
 static bool may_shrink(const attempt *a, tc_expr result) {
     const tc_ir *ir = a->matcher.ir;
     uint32_t size = tc_size_of(ir, a->subject);
-    if (tc_size_of(ir, result) < size) return true;
-    if (!(a->rule->flags & TC_RULE_GUESSES)) return collected_size(ir, result) < size;
+    if (tc_size_of(ir, result) < size || collected_size(ir, result) < size) return true;
+    if (!(a->rule->flags & TC_RULE_GUESSES)) return false;
     if (tc_size_of(ir, result) <= size + 1) return true;
     uint32_t mentions = 0;
     uint32_t constants = 0;
@@ -232,13 +234,15 @@ static bool is_better(const tc_rule_engine *engine, tc_expr e, tc_expr result, u
            (!engine->is_for_kernels || tc_cost_of(s, result) <= tc_cost_of(s, e));
 }
 
+static tc_expr rewrite(tc_rewriter *rewriter, tc_simplifier *s, tc_expr e);
+
 /* The result simplified, if that is safe and better. The steps inside it are not traced. */
 static tc_expr weigh(tc_rule_engine *engine, const char *name, tc_expr e, tc_expr result,
                      unsigned flags) {
     tc_simplifier *s = engine->simplifier;
     bool is_guess = tc_size_of(s->ir, result) > tc_size_of(s->ir, e);
-    tc_excuses excuses = {.overflow = s->assume_no_overflow, .root = true};
-    if (!has_room(engine) || (is_guess && engine->guesses == MAX_GUESSES) ||
+    tc_excuses excuses = {.overflow = engine->may_add_overflow, .root = true};
+    if (!has_room(engine) || (is_guess && engine->guesses >= MAX_GUESSES) ||
         !tc_adds_no_trouble(s->facts, e, result, excuses))
         return TC_NONE;
     tc_tracer *tracer = s->tracer;
@@ -247,7 +251,11 @@ static tc_expr weigh(tc_rule_engine *engine, const char *name, tc_expr e, tc_exp
     result = simplify_result(engine, e, result);
     engine->guesses -= is_guess;
     s->tracer = tracer;
-    return is_better(engine, e, result, flags) ? tc_step(s, name, e, result) : TC_NONE;
+    if (!is_better(engine, e, result, flags)) return TC_NONE;
+    tc_step(s, name, e, result);
+    /* A guess is simplified in haste, so one that pays off gets a second look. */
+    tc_expr again = is_guess && !engine->guesses ? rewrite(&engine->rewriter, s, result) : TC_NONE;
+    return again ? again : result;
 }
 
 static bool accept_builtin_rule(tc_matcher *matcher) {
@@ -277,10 +285,44 @@ static tc_expr try_builtin_rules(tc_rule_engine *engine, tc_expr e, tc_operators
 static bool is_worth_pruning(const tc_rule_engine *engine, tc_expr e, tc_operators operators) {
     uint32_t choices =
         TC_FAMILY_BIT(TC_OP_MIN) | TC_FAMILY_BIT(TC_OP_MAX) | TC_FAMILY_BIT(TC_OP_SELECT);
+    uint32_t plain = TC_SUM_BIT | TC_SHARED_BIT | TC_FAMILY_BIT(TC_OP_MUL);
+    if (engine->guesses) return false;
     if (engine->is_for_kernels) return operators.near & choices;
-    uint32_t plain = TC_SUM_BIT | TC_FAMILY_BIT(TC_OP_MUL);
     return operators.anywhere & ~plain ||
            tc_op_has(tc_op_of(engine->simplifier->ir, e), TC_LOGICAL | TC_DIVIDES);
+}
+
+/* An operand that matters only when a condition has some truth, simplified as if it had. The
+ * simplifier cannot do this itself, because such an operand may run whatever the condition is. */
+static tc_expr narrowed(tc_rule_engine *engine, tc_expr e, uint32_t slot, bool truth) {
+    tc_simplifier *s = engine->simplifier;
+    tc_expr condition = tc_operand(s->ir, e, 0);
+    tc_expr operand = tc_operand(s->ir, e, slot);
+    if (!(tc_mentions(s->ir, condition) & tc_mentions(s->ir, operand)) ||
+        tc_size_of(s->ir, operand) <= 3 || !has_room(engine))
+        return operand;
+    tc_tracer *tracer = s->tracer;
+    s->tracer = NULL;
+    engine->guesses++;
+    tc_push_guard(s->facts, condition, truth);
+    tc_expr result = simplify_result(engine, e, operand);
+    tc_pop_scope(s->facts);
+    engine->guesses--;
+    s->tracer = tracer;
+    return result && tc_size_of(s->ir, result) < tc_size_of(s->ir, operand) ? result : operand;
+}
+
+static tc_expr try_own_condition(tc_rule_engine *engine, tc_expr e) {
+    tc_ir *ir = engine->simplifier->ir;
+    tc_op op = tc_op_of(ir, e);
+    if (engine->is_for_kernels || engine->guesses ||
+        (op != TC_OP_SELECT && op != TC_OP_AND && op != TC_OP_OR))
+        return TC_NONE;
+    tc_expr operands[3] = {tc_operand(ir, e, 0)};
+    operands[1] = narrowed(engine, e, 1, op != TC_OP_OR);
+    if (op == TC_OP_SELECT) operands[2] = narrowed(engine, e, 2, false);
+    tc_expr result = tc_rebuild(ir, e, operands);
+    return result && result != e ? weigh(engine, "under-condition", e, result, 0) : TC_NONE;
 }
 
 static tc_expr try_own_means(tc_rule_engine *engine, tc_expr e) {
@@ -288,7 +330,8 @@ static tc_expr try_own_means(tc_rule_engine *engine, tc_expr e) {
     tc_expr pruned =
         is_worth_pruning(engine, e, operators) ? tc_prune(&engine->sampler, e) : TC_NONE;
     if (pruned) pruned = weigh(engine, "prune", e, pruned, 0);
-    return pruned ? pruned : try_builtin_rules(engine, e, operators);
+    tc_expr result = pruned ? pruned : try_builtin_rules(engine, e, operators);
+    return result ? result : try_own_condition(engine, e);
 }
 
 static bool is_open_to_own_means(const tc_rule_engine *engine, tc_expr e) {
@@ -309,6 +352,8 @@ static tc_expr rewrite(tc_rewriter *rewriter, tc_simplifier *s, tc_expr e) {
     if (engine->user) result = try_user_rules(engine, e, tc_family_of(tc_op_of(s->ir, e)));
     if (engine->user && !result) result = try_user_rules(engine, e, TC_OP_VAR);
     if (result || !is_open_to_own_means(engine, e)) return result;
+    if (tc_is_linear(s->ir, e) && operators_below(engine, e).near <= (TC_SUM_BIT | TC_SHARED_BIT))
+        return TC_NONE;
     uint32_t stamp = 1 + (tc_facts_touch(s->facts, e) ? tc_current_scope(s->facts)->epoch : 0);
     if (TC_SLOT(s->ir->ctx, &engine->notes, e)->settled == stamp) return TC_NONE;
     result = try_own_means(engine, e);

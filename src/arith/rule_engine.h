@@ -2,7 +2,7 @@
  *
  * A user's rule fires wherever it matches and its condition is proved. A built-in rule fires only
  * if its result, once simplified, is smaller, so those cannot loop. Neither may add a fault, or an
- * overflow unless the simplifier assumes that there are none. */
+ * overflow without leave. */
 #ifndef TIRCSE_ARITH_RULE_ENGINE_H
 #define TIRCSE_ARITH_RULE_ENGINE_H
 
@@ -21,9 +21,10 @@ typedef struct tc_rule_note {
 typedef struct tc_rule_engine {
     tc_rewriter rewriter;
     tc_simplifier *simplifier;
-    const tc_rules *user; /* may be NULL */
-    bool is_for_kernels;  /* leave out TC_RULE_TERMS_ONLY, and mind the depth of loops */
-    bool ran_dry;         /* the user's rules used up their fuel on some node */
+    const tc_rules *user;  /* may be NULL */
+    bool is_for_kernels;   /* leave out TC_RULE_TERMS_ONLY, and mind the depth of loops */
+    bool may_add_overflow; /* built-in rules may; false unless the caller sets it */
+    bool ran_dry;          /* the user's rules used up their fuel on some node */
     /* The rest is the engine's own. */
     uint32_t fuel, depth, guesses;
     tc_expr under_way[TC_MAX_REWRITE_DEPTH];

@@ -9,24 +9,28 @@
 extern const tc_pattern tc_builtin_leaves[];
 
 /* A term is a tuple, so that the compiler can work out each rule's index along with its pattern:
- * the pattern, whether it is a constant, its own bit, and the operators near and anywhere below. */
-#define PATTERN(pattern, is_constant, own, near, anywhere) pattern
-#define IS_CONSTANT(pattern, is_constant, own, near, anywhere) is_constant
-#define NEAR(pattern, is_constant, own, near, anywhere) ((own) ? (own) : (near))
-#define ANYWHERE(pattern, is_constant, own, near, anywhere) ((own) | (anywhere))
-#define NEEDS(pattern, is_constant, own, near, anywhere) \
+ * the pattern, a bit for each name of a term in it, its own bit, and its tc_operators. */
+#define PATTERN(pattern, names, own, near, anywhere) pattern
+#define NAMES(pattern, names, own, near, anywhere) (names)
+#define NEAR(pattern, names, own, near, anywhere) ((own) ? (own) : (near))
+#define ANYWHERE(pattern, names, own, near, anywhere) ((own) | (anywhere))
+#define NEEDS(pattern, names, own, near, anywhere) \
     { near, anywhere }
 
-#define LEAF(number) (&tc_builtin_leaves[number], (number) >= TC_FIRST_BUILTIN_CONSTANT, 0, 0, 0)
+#define LEAF(number) \
+    (&tc_builtin_leaves[number], ((number) < TC_FIRST_BUILTIN_CONSTANT) << (number), 0, 0, 0)
 #define LITERAL(type, value) \
-    ((&(const tc_pattern){TC_OP_INT, 0, true, type, value, {NULL}}), 1, 0, 0, 0)
-#define NOTHING (NULL, 1, 0, 0, 0)
+    ((&(const tc_pattern){TC_OP_INT, 0, true, type, value, {NULL}}), 0, 0, 0, 0)
+#define NOTHING (NULL, 0, 0, 0, 0)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define NODE(op, arity, a, b, c)                                                                \
-    ((&(const tc_pattern){op, arity, false, TC_VOID, 0, {PATTERN a, PATTERN b, PATTERN c}}), 0, \
-     (op == TC_OP_MUL && IS_CONSTANT b ? 0 : TC_FAMILY_BIT(op)), NEAR a | NEAR b | NEAR c,      \
-     ANYWHERE a | ANYWHERE b | ANYWHERE c)
+/* A name that occurs twice means a variable that does, unless it is w, which is for constants too.
+ */
+#define SHARED(a, b, c) (((NAMES a & NAMES b) | (NAMES b & NAMES c)) & ~NAMES w ? TC_SHARED_BIT : 0)
+#define NODE(op, arity, a, b, c)                                                             \
+    ((&(const tc_pattern){op, arity, false, TC_VOID, 0, {PATTERN a, PATTERN b, PATTERN c}}), \
+     NAMES a | NAMES b | NAMES c, (op == TC_OP_MUL && !NAMES b ? 0 : TC_FAMILY_BIT(op)),     \
+     NEAR a | NEAR b | NEAR c | SHARED(a, b, c), ANYWHERE a | ANYWHERE b | ANYWHERE c)
 #define UNARY(op, a) NODE(TC_OP_##op, 1, a, NOTHING, NOTHING)
 #define BINARY(op, a, b) NODE(TC_OP_##op, 2, a, b, NOTHING)
 
@@ -45,8 +49,8 @@ extern const tc_pattern tc_builtin_leaves[];
 #define NORMALISES .flags = TC_RULE_TERMS_ONLY | TC_RULE_GUESSES | TC_RULE_NORMALISES
 
 /* A left side that is not worth trying unless one of its operands really is a sum or a multiple. */
-#define WITH_SUM_BIT(pattern, is_constant, own, near, anywhere) \
-    (pattern, is_constant, own, (near) | TC_SUM_BIT, anywhere)
+#define WITH_SUM_BIT(pattern, names, own, near, anywhere) \
+    (pattern, names, own, (near) | TC_SUM_BIT, anywhere)
 #define OF_SUMS(term) WITH_SUM_BIT term
 
 /* Of the names that share a sum, the one that is listed first here takes what the others leave. */

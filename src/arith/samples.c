@@ -74,8 +74,9 @@ static void sample_leaf(tc_range range, uint32_t seed, tc_sample *out) {
     enum { FAR = 1 << 20 };
     int64_t lo = TC_MIN(TC_MAX(range.lo, -FAR), range.hi);
     int64_t hi = TC_MAX(TC_MIN(range.hi, FAR), range.lo);
+    uint64_t bits = tc_mix(seed, 1);
     for (uint32_t i = 0; i < TC_SAMPLE_COUNT; i++) {
-        uint64_t bits = tc_mix(tc_mix(seed, i + 1), 0);
+        bits = tc_mix(bits, i);
         uint32_t span = (uint32_t)TC_MIN(spans[i % TC_COUNT_OF(spans)] - 1, hi - lo) + 1;
         int64_t start = TC_MAX(lo, TC_MIN(-(int64_t)span / 2, hi - span + 1));
         if (bits % 4 == 0 && hi < FAR) start = hi - span + 1;
@@ -118,8 +119,11 @@ const tc_sample *tc_sample_of(tc_sampler *sampler, tc_expr e) {
 
 static void heed_fact(tc_sampler *sampler, const tc_fact *fact) {
     const tc_sample *subject = tc_sample_of(sampler, fact->subject);
+    int32_t lo = (int32_t)TC_MIN(TC_MAX(fact->range.lo, INT32_MIN), INT32_MAX);
+    int32_t hi = (int32_t)TC_MIN(TC_MAX(fact->range.hi, INT32_MIN), INT32_MAX);
+    tc_sample values = *subject;
     for (int i = 0; i < TC_SAMPLE_COUNT; i++)
-        if (!tc_range_holds(fact->range, subject->at[i])) sampler->allowed.at[i] = 0;
+        sampler->allowed.at[i] &= -((values.at[i] >= lo) & (values.at[i] <= hi));
 }
 
 static void heed_relation(tc_sampler *sampler, const tc_relation *relation) {

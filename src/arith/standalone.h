@@ -11,7 +11,8 @@ typedef struct tc_standalone {
     tc_rule_engine engine;
 } tc_standalone;
 
-/* `user` may be NULL, and `given`, a condition that holds, TC_NONE. Free it in either case. */
+/* The terms must exist already. `user` may be NULL, and `given`, a condition that holds, TC_NONE.
+ * Free it in either case. */
 bool tc_standalone_init(tc_standalone *standalone, tc_ir *ir, const tc_rules *user, tc_expr given,
                         bool assume_no_overflow);
 void tc_standalone_free(tc_standalone *standalone);

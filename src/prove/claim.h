@@ -79,9 +79,9 @@ static inline tc_integer tc_greatest_integer(tc_type type) {
 
 /* Reduces modulo 2^bits into the type's range. A float's bits count as unsigned. */
 static inline tc_integer tc_wrap_integer(tc_type type, tc_integer value) {
-    tc_integer mask = ((tc_integer)1 << tc_value_bits(type)) - 1;
-    tc_integer low = value & mask;
-    return low > tc_greatest_integer(type) ? low - mask - 1 : low;
+    unsigned unused = 64 - tc_value_bits(type);
+    uint64_t top = (uint64_t)value << unused;
+    return tc_is_signed(type) ? (tc_integer)((int64_t)top >> unused) : (tc_integer)(top >> unused);
 }
 
 /* The value of an INT step, or the bits of a FLOAT step. */

@@ -6,7 +6,7 @@
 #include "prove/replay.h"
 #include "prove/smt.h"
 
-enum { FIRST_DRAWS = 10000, MORE_DRAWS = 60000, DRAW_STEPS = 40 };
+enum { FIRST_DRAWS = 4000, MORE_DRAWS = 60000, DRAW_STEPS = 40 };
 
 /* One way to put a query. A limit of a million is about a tenth of a second. */
 typedef struct attempt {

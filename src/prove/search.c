@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* In bits of input: a domain that is searched in full, and the widest narrow stand-in for one. */
-enum { FULL_SEARCH_BITS = 17, NARROW_SEARCH_BITS = 13, SHRINK_ROUNDS = 4, PLAIN_INTEGERS = 33 };
+enum { FULL_SEARCH_BITS = 17, NARROW_SEARCH_BITS = 12, SHRINK_ROUNDS = 4, PLAIN_INTEGERS = 33 };
 
 /* From the plainest to the least plain. */
 static const double plain_floats[] = {

@@ -32,7 +32,11 @@ static token token_before(const tc_line_reader *r, size_t at) {
 }
 
 static bool spells(const tc_line_reader *r, token t, const char *word) {
-    return strlen(word) == t.end - t.start && memcmp(r->text + t.start, word, t.end - t.start) == 0;
+    while (t.start < t.end && *word && *word == r->text[t.start]) {
+        t.start++;
+        word++;
+    }
+    return t.start == t.end && !*word;
 }
 
 static bool is_among(const tc_line_reader *r, token t, const char *const *words) {
@@ -57,8 +61,8 @@ static bool is_condition(const tc_line_reader *r, token name) {
         before = token_before(r, before.start);
         after = token_after(r, after.end);
     }
-    if (!AMONG(r, before, KEYWORDS, "", "(", ",", ":", "=>") ||
-        !AMONG(r, after, KEYWORDS, "", ")", ",", "=>"))
+    if (!AMONG(r, after, KEYWORDS, "", ")", ",", "=>") ||
+        !AMONG(r, before, KEYWORDS, "", "(", ",", ":", "=>"))
         return false;
     if (AMONG(r, before, "and", "or", "not", "if") || AMONG(r, after, "and", "or")) return true;
     return spells(r, before, "(") &&

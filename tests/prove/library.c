@@ -157,6 +157,15 @@ Test(library, refuted_and_unchecked_rules_are_refused) {
     expect_error(0, 0, "tircse_rules_accept");
 }
 
+Test(library, no_conclusion_rests_on_an_overflow_that_a_rule_added) {
+    tircse_simplify_options options = {.size = sizeof options, .assume_no_overflow = true};
+    const char *term =
+        "T.min(x, y) - T.Select(z > 8, y, -2147483647) < 2147483646 if 0 <= x < 256, y >= -9";
+    cr_expect(strchr(tircse_simplify(context, term, &options, NULL), 'y'));
+    cr_expect(
+        strchr(tircse_simplify(context, "(x + y) // 4 - x < 1000000000", &options, NULL), 'x'));
+}
+
 static tircse_equivalence compare(const char *a, const char *b) {
     tircse_equivalence_info info = {.size = sizeof info};
     cr_assert(tircse_compare_terms(context, a, b, NULL, NULL, &info));

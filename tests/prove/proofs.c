@@ -7,6 +7,7 @@
 #include "arith/standalone.h"
 #include "expr/build.h"
 #include "prove/judge.h"
+#include "prove/search.h"
 #include "script/script.h"
 
 static tc_context ctx;
@@ -28,7 +29,25 @@ static void tear_down(void) {
 
 TestSuite(proofs, .init = set_up, .fini = tear_down);
 
+static tc_flaw search(tc_rule_terms terms) {
+    tc_claim claim;
+    tc_trial trial;
+    tc_word inputs[TC_MAX_RULE_NAMES];
+    tc_witness witness = {.inputs = inputs};
+    cr_assert(tc_claim_init(&claim, &ir, terms.left, terms.right, terms.condition, false) &&
+              tc_trial_init(&trial, &claim));
+    tc_search(&trial, 1000, &witness);
+    tc_trial_free(&trial);
+    tc_claim_free(&claim);
+    return witness.flaw;
+}
+
 static tc_ruling judge(tc_rule_terms terms, tc_question question) {
+    if (!solver.program) {
+        tc_flaw flaw = search(terms);
+        if (flaw == TC_FLAW_DIFFERS) return TC_RULING_REFUTED;
+        return flaw && question != TC_ASK_EQUALITY ? TC_RULING_OVERFLOWS : TC_RULING_TESTED;
+    }
     tc_judgement judgement;
     cr_assert(tc_judge(&solver, &ir, terms, question, &arena, &judgement), "%s", ctx.error.message);
     return judgement.ruling;
