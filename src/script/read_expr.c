@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
-#include "script/reader.h"
+#include "script/recall.h"
 
 /* Each bracket may also hold a sign or a conditional. */
 enum { MAX_NESTING = 3 * TC_MAX_BRACKET_DEPTH };
@@ -200,10 +200,36 @@ static tc_precedence next_precedence(const tc_reader *r) {
     return tc_at(r, TC_TOKEN_AUGMENTED) ? TC_BINDS_NOTHING : tc_precedence_of(r->lexer.token.op);
 }
 
+static __attribute__((noinline)) tc_value read_new_term(tc_reader *r, const char *text,
+                                                        tc_recalled *slot, uint64_t effects) {
+    tc_value v = read_above(r, TC_BINDS_SUM);
+    if (slot && tc_effects_so_far(r) == effects) tc_memorise(r, slot, text, v);
+    return v;
+}
+
+/* The term starts at the current token, or else just after it. */
+static inline __attribute__((always_inline)) tc_value read_term(tc_reader *r, bool after_token) {
+    const char *text = after_token ? r->lexer.at : r->lexer.token.start;
+    tc_recalled *slot = tc_recall_slot(r, text);
+    if (!tc_is_recalled(r, slot, text)) {
+        uint64_t effects = slot ? tc_effects_so_far(r) : 0;
+        if (after_token) tc_advance(r);
+        return read_new_term(r, text, slot, effects);
+    }
+    r->lexer.at = text + slot->length;
+    r->lexer.depth -= !after_token && tc_at(r, '(');
+    tc_advance(r);
+    return tc_expr_value(slot->term);
+}
+
 static inline tc_value read_right_side(tc_reader *r, tc_value left, tc_value *right) {
     tc_token token = r->lexer.token;
-    tc_advance(r);
-    *right = read_above(r, tc_precedence_of(token.op));
+    if (token.op == TC_OP_ADD || token.op == TC_OP_SUB) {
+        *right = read_term(r, true);
+    } else {
+        tc_advance(r);
+        *right = read_above(r, tc_precedence_of(token.op));
+    }
     r->ctx->place = token.place;
     tc_value result = tc_operate(r, token.op, left, *right);
     if (token.op == TC_OP_DIV && result.kind == TC_VALUE_EXPR && !r->term &&
@@ -286,12 +312,19 @@ tc_value tc_finish_expr(tc_reader *r, tc_value v) {
                : v;
 }
 
+/* The start of a statement is read differently from the same text elsewhere. */
+static tc_value read_first_term(tc_reader *r, tc_precedence floor) {
+    bool usual = (tc_at(r, TC_TOKEN_NAME) || tc_at(r, '(')) && r->lexer.token.start != r->start;
+    tc_value v = usual ? read_term(r, false) : read_above(r, floor);
+    return next_precedence(r) > floor ? read_operators(r, v, floor) : v;
+}
+
 tc_value tc_read_expr(tc_reader *r) {
-    return tc_finish_expr(r, read_above(r, TC_BINDS_NOTHING));
+    return tc_finish_expr(r, read_first_term(r, TC_BINDS_NOTHING));
 }
 
 tc_value tc_read_sum(tc_reader *r) {
-    return read_above(r, TC_BINDS_SHIFT);
+    return read_first_term(r, TC_BINDS_SHIFT);
 }
 
 tc_value tc_read_exprs(tc_reader *r) {

@@ -1,5 +1,5 @@
 /* A function's decorators and signature, and what is left free in its body. */
-#include "script/reader.h"
+#include "script/recall.h"
 
 /* Decorators */
 
@@ -289,8 +289,10 @@ tc_function *tc_read_definition(tc_surroundings *surroundings, tc_lexer *lexer) 
                    .function = function,
                    .comments = {.ctx = ctx}};
     tc_symbol recent[TC_RECENT_NAMES] = {0};
+    tc_recalled recalled[TC_RECALLED_TERMS] = {{0}};
     r.lexer.symbols = &function->ir.symbols;
     r.lexer.recent = recent;
+    r.recalled = recalled;
     function->heading = TC_NEW(ctx, &function->ir.arena, tc_heading);
     if (function->heading) read_definition(&r, function->heading);
     tc_reader_free(&r);

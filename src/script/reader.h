@@ -181,6 +181,8 @@ struct tc_reader {
     tc_exprs operands;              /* of the nodes being built */
     tc_text text;                   /* of the strings and forms being built */
     tc_expr constants[128];         /* a cache */
+    struct tc_recalled *recalled;   /* another, of terms, or NULL */
+    uint32_t epoch;                 /* changes with the meaning of any name */
     tc_arena scratch;               /* tuples */
     uint32_t nesting;               /* of the expression parser's calls */
     uint32_t binders;               /* how many T.Let and lambda bodies are open */

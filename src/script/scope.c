@@ -29,12 +29,14 @@ uint32_t tc_open_scope(tc_reader *r) {
 void tc_close_scope(tc_reader *r, uint32_t outer) {
     while (r->bindings.count > r->scope) {
         tc_binding binding = TC_POP(&r->bindings);
+        r->epoch++;
         TC_SLOT(r->ctx, &r->names, binding.name)->binding = binding.shadowed;
     }
     r->scope = outer;
 }
 
 void tc_bind_name(tc_reader *r, tc_symbol name, tc_value value) {
+    r->epoch++;
     if (TC_PUSH(r->ctx, &r->bindings, (tc_binding){value, name, tc_binding_of(r, name)}))
         TC_SLOT(r->ctx, &r->names, name)->binding = r->bindings.count;
 }

@@ -96,6 +96,19 @@ Test(statements, no_name_hides_another) {
                            "    B = T.alloc_buffer((2,))\n"}));
 }
 
+Test(statements, repeated_text_follows_its_names) {
+    check_bodies(EXAMPLES({"F[0] = F[1] + x * 2.5 + F[2] + F[3] + F[4]\n"
+                           "x: T.let = F[5]\n"
+                           "F[0] = F[1] + x * 2.5 + F[2] + F[3] + F[4]\n",
+                           "F[0] = F[1] + x * T.float32(2.5) + F[2] + F[3] + F[4]\n"
+                           "x_1: T.let[T.float32] = F[5]\n"
+                           "F[0] = F[1] + x_1 * T.float32(2.5) + F[2] + F[3] + F[4]\n"},
+                          {"A[0] = A[1] + a * b * a * b * a * b + 2\n"
+                           "A[0] = A[1] + a * b * a * b * a * b * 2\n"
+                           "A[0] = A[1] + A[2] + A[3]\n",
+                           NULL}));
+}
+
 Test(statements, let_expressions_are_declared) {
     check_bodies(EXAMPLES(
         {"v = T.int32()\n"
