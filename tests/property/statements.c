@@ -37,6 +37,7 @@ setting enter_scope(generator *g, unsigned indent) {
 }
 
 /* What needs only outer scopes stays, to turn up again in the other arm or after the join. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `depth_of` is a path of members */
 #define FORGET_DEEPER(g, list, depth_of)                                                        \
     do {                                                                                        \
         uint32_t kept = 0;                                                                      \
@@ -44,6 +45,7 @@ setting enter_scope(generator *g, unsigned indent) {
             if ((list).items[i] depth_of <= (g)->depth) (list).items[kept++] = (list).items[i]; \
         (list).count = kept;                                                                    \
     } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void leave_scope(generator *g, setting outer, unsigned indent) {
     g->depth--;

@@ -6,11 +6,13 @@
 
 #include "properties.h"
 
-enum { LARGEST_FILE = 1 << 16, SEEDS = 4 };
+enum { LARGEST_FILE = 1 << 16, SEEDS = 2 };
 
-static void expect_to_hold(const char *path, const trial *t) {
+/* Gives the number of inputs that were compared. */
+static uint32_t expect_to_hold(const char *path, const trial *t) {
     finding found = try_properties(t, NULL);
     cr_expect_eq(found.breach, BREACH_NONE, "%s, setting %u: %s", path, t->setting, found.message);
+    return found.compared;
 }
 
 static void try_file(const char *path) {
@@ -22,9 +24,11 @@ static void try_file(const char *path) {
     (void)fclose(file);
     for (unsigned setting = 0; setting < SETTING_COUNT; setting++) {
         trial t = {.program = program, .setting = setting};
-        for (; t.seed < (setting < FIXED_SETTINGS ? SEEDS : 1); t.seed++) expect_to_hold(path, &t);
+        uint32_t compared = 0;
+        for (; t.seed < SEEDS; t.seed++) compared += expect_to_hold(path, &t);
         t.cases = left_to_the_checker;
-        if (setting < FIXED_SETTINGS) expect_to_hold(path, &t);
+        if (setting < FIXED_SETTINGS || compared == 0) compared += expect_to_hold(path, &t);
+        cr_expect_gt(compared, 0, "%s ran on no input", path);
     }
 }
 
