@@ -19,8 +19,9 @@ typedef struct adviser {
     tc_analysis *analysis;
     tc_ir *ir; /* of the optimised copy */
     tc_algebra *algebra;
-    naming *namings; /* by variable */
-    tc_map seen;     /* the obstacles that have been reported */
+    naming *namings;   /* by variable */
+    tc_map seen;       /* the obstacles that have been reported */
+    tc_map named_uses; /* a statement's id and the name of a let that it uses, as written */
 } adviser;
 
 static tc_formula runs_in(const tc_costs *costs, const tc_stmt *stmt) {
@@ -84,12 +85,26 @@ static void name_temporaries(const adviser *v) {
     }
 }
 
+/* The passes look through the user's lets, and so report each use of one as a repeat. */
+static void find_named_uses(adviser *v) {
+    const tc_uses *uses = &v->analysis->before.uses;
+    for (uint32_t i = 0; i < uses->mentions.count; i++) {
+        tc_mention use = uses->mentions.items[i];
+        tc_symbol name = tc_variable_of(uses->ir, use.variable)->name;
+        if (tc_definition_of(uses, use.variable).value)
+            tc_map_set(v->ir->ctx, &v->named_uses,
+                       tc_pair(uses->statements.items[use.user].stmt->id, name), 1);
+    }
+}
+
 static void note_naming(const adviser *v, const tc_event *event) {
     naming *n = &v->namings[tc_ref_of(v->ir, event->after)];
     n->is_reported = true;
     n->is_hoisted |= event->what == TC_PASS_HOIST;
     n->has_moved |= event->what == TC_PASS_HOIST || event->what == TC_PASS_PARTIAL;
-    if (event->what != TC_PASS_LOADS && !tc_is_temporary(v->analysis, event->after))
+    uint64_t use = tc_pair(event->stmt->id, tc_variable_of(v->ir, event->after)->name);
+    bool had_name = event->what == TC_PASS_CSE && tc_map_get(&v->named_uses, use);
+    if (event->what != TC_PASS_LOADS && !had_name && !tc_is_temporary(v->analysis, event->after))
         n->demand = tc_plus(v->algebra, n->demand, runs_of(v, event->stmt, false));
 }
 
@@ -312,18 +327,19 @@ static void explain_alias(const adviser *v, const tc_event *event, tc_advice *ad
     }
 }
 
-/* A back end keeps a local accumulator in a register, so there is nothing to say of one. */
-static bool is_accumulator(const tc_ir *ir, const tc_event *event) {
-    return event->what == TC_OBSTACLE_ALIAS &&
-           tc_storage_of(ir, tc_buffer_of(ir, tc_operand(ir, event->before, 0))) ==
-               TC_STORAGE_LOCAL;
+/* There is nothing to free in a temporary buffer that the loop itself fills. */
+static bool is_working_storage(const adviser *v, const tc_event *event) {
+    if (event->what != TC_OBSTACLE_ALIAS || event->culprit->kind != TC_STMT_STORE) return false;
+    const tc_pointers *pointers = &v->analysis->memory.aliases.pointers;
+    tc_expr base = tc_base_of(pointers, tc_operand(v->ir, event->before, 0));
+    return tc_provenance_of(pointers, base).is_allocation;
 }
 
 static void advise_obstacle(adviser *v, const tc_event *event) {
     static const char *const kinds[] = {"alias", "overflow", "fault", "barriers"};
     tc_analysis *a = v->analysis;
     uint64_t key = tc_pair(event->stmt->id, event->before);
-    if (tc_map_get(&v->seen, key) || is_accumulator(v->ir, event)) return;
+    if (tc_map_get(&v->seen, key) || is_working_storage(v, event)) return;
     tc_map_set(a->ctx, &v->seen, key, 1);
     tc_advice advice = {.kind = kinds[event->what],
                         .expression = term_text(v, event->before),
@@ -358,7 +374,9 @@ static void rank(tc_advice_list *list) {
 
 void tc_find_advice(tc_analysis *a) {
     tc_ir *ir = &a->after.function->ir;
-    adviser v = {a, ir, &a->algebra, tc_allocate(a->ctx, ir->variables.count, sizeof(naming)), {0}};
+    adviser v = {a, ir, &a->algebra,
+                 .namings = tc_allocate(a->ctx, ir->variables.count, sizeof(naming))};
+    find_named_uses(&v);
     name_temporaries(&v);
     for (uint32_t i = 0; i < a->events.count && !tc_failed(a->ctx); i++) {
         if (a->events.items[i].is_obstacle)
@@ -373,4 +391,5 @@ void tc_find_advice(tc_analysis *a) {
     rank(&a->held_back);
     tc_free(a->ctx, v.namings);
     tc_map_free(a->ctx, &v.seen);
+    tc_map_free(a->ctx, &v.named_uses);
 }

@@ -140,6 +140,8 @@ static tc_formula order(tc_algebra *algebra, tc_op op, tc_formula a, tc_formula 
     tc_formula gap = tc_plus(algebra, tc_minus(algebra, b, a), tc_number(op == TC_OP_LT ? -1 : 0));
     if (tc_looks_natural(algebra, gap))
         return op == TC_OP_LT ? tc_number(1) : op == TC_OP_MIN ? a : b;
+    if (op == TC_OP_LT && tc_is_number(a, 0) && tc_looks_natural(algebra, b))
+        return tc_minus(algebra, tc_number(1), is_zero(algebra, b));
     return operation_atom(algebra, op, a, b);
 }
 

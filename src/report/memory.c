@@ -166,15 +166,16 @@ void tc_find_touches(tc_analysis *a) {
 
 /* Footprints */
 
+/* NULL if memory ran out. */
 static tc_footprint *footprint_of(tc_analysis *a, tc_map *by_scope, uint32_t allocation) {
     const tc_ir *ir = tc_ir_before(a);
     tc_symbol scope = tc_buffer_of(ir, tc_stmt_numbered(a, allocation)->variable)->scope;
     if (strcmp(tc_text_of(ir, scope), "global") == 0) scope = 0;
-    if (!tc_map_get(by_scope, scope)) tc_map_set(a->ctx, by_scope, scope, a->footprints.count + 1);
-    tc_footprint *footprint =
-        TC_SLOT(a->ctx, &a->footprints, TC_MAX(tc_map_get(by_scope, scope), 1) - 1);
-    footprint->scope = scope;
-    return footprint;
+    if (!tc_map_get(by_scope, scope) &&
+        TC_PUSH(a->ctx, &a->footprints, (tc_footprint){.scope = scope}))
+        tc_map_set(a->ctx, by_scope, scope, a->footprints.count);
+    uint32_t link = tc_map_get(by_scope, scope);
+    return link ? &a->footprints.items[link - 1] : NULL;
 }
 
 /* An allocation lives to the end of its suite. */
@@ -189,6 +190,7 @@ void tc_find_footprints(tc_analysis *a) {
             ended->live = tc_minus(algebra, ended->live, a->before.statements[TC_POP(&live)].bytes);
         }
         tc_footprint *f = footprint_of(a, &by_scope, number);
+        if (!f) break;
         f->total = tc_plus(algebra, f->total, a->before.statements[number].bytes);
         f->live = tc_plus(algebra, f->live, a->before.statements[number].bytes);
         bool is_sure = tc_looks_natural(algebra, tc_minus(algebra, f->live, f->peak)) ||

@@ -72,7 +72,7 @@ static void write_advice(tc_analysis *a, tc_text *out, const char *heading,
                          const tc_advice_list *list) {
     if (list->count == 0) return;
     tc_write_format(out, "<div class=advice><h2>%s <small>%u", heading, list->count);
-    if (list->count > MOST_ROWS) tc_write_format(out, ", of which the top %d are here", MOST_ROWS);
+    if (list->count > MOST_ROWS) tc_write_format(out, ", top %d shown", MOST_ROWS);
     tc_write(out, "</small></h2><div><table>\n");
     for (uint32_t i = 0; i < TC_MIN(list->count, MOST_ROWS); i++)
         write_advice_row(a, out, &list->items[i]);
