@@ -17,8 +17,8 @@ static uint32_t utf16_unit(const unsigned char *at, bool big_endian) {
 
 static bool decode_utf16(const unsigned char *at, size_t length, bool big_endian, tc_text *out) {
     if (length % 2 != 0)
-        return tc_fail(out->ctx, TC_ERROR_SYNTAX,
-                       "the file is UTF-16, but ends in half a character");
+        return tc_fail_at(out->ctx, TC_ERROR_SYNTAX, (tc_place){1, 1},
+                          "the file is UTF-16, but ends in half a character");
     for (size_t i = 0; i < length; i += 2) {
         uint32_t unit = utf16_unit(at + i, big_endian);
         uint32_t next = i + 2 < length ? utf16_unit(at + i + 2, big_endian) : 0;

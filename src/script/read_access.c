@@ -169,6 +169,7 @@ static tc_value subscript(tc_reader *r, tc_value base, const tc_value *parts, ui
 }
 
 tc_value tc_read_subscript(tc_reader *r, tc_value base) {
+    static const tc_value none[PARTS];
     tc_place place = r->ctx->place;
     uint32_t first = r->values.count;
     bool sliced = false;
@@ -182,7 +183,7 @@ tc_value tc_read_subscript(tc_reader *r, tc_value base) {
     uint32_t count = (r->values.count - first) / PARTS;
     r->ctx->place = place;
     tc_value result = tc_failed(r->ctx) ? TC_ABSENT
-                                        : subscript(r, base, count ? &r->values.items[first] : NULL,
+                                        : subscript(r, base, count ? &r->values.items[first] : none,
                                                     count, sliced);
     r->values.count = first;
     return result;

@@ -302,12 +302,7 @@ static void read_statement(tc_reader *r, uint32_t indent) {
     }
 }
 
-void tc_read_suite(tc_reader *r, uint32_t outer_indent) {
-    if (!tc_expect(r, ':')) return;
-    if (!tc_ends_line(r->lexer.token.kind)) {
-        read_simple_statements(r);
-        return;
-    }
+static void read_indented_lines(tc_reader *r, uint32_t outer_indent) {
     end_line(r);
     uint32_t indent = r->lexer.indent;
     if (indent <= outer_indent) tc_unexpected(r, "an indented statement");
@@ -316,6 +311,14 @@ void tc_read_suite(tc_reader *r, uint32_t outer_indent) {
                    "statements are nested more than %d deep", TC_MAX_INDENT_DEPTH);
     while (r->lexer.indent == indent && !tc_failed(r->ctx)) read_statement(r, indent);
     r->indents--;
+}
+
+void tc_read_suite(tc_reader *r, uint32_t outer_indent) {
+    if (!tc_expect(r, ':')) return;
+    if (tc_ends_line(r->lexer.token.kind))
+        read_indented_lines(r, outer_indent);
+    else
+        read_simple_statements(r);
     if (r->lexer.indent > outer_indent)
         tc_fail_at(r->ctx, TC_ERROR_SYNTAX, r->lexer.token.place,
                    "this line's indentation matches no statement around it");

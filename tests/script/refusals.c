@@ -59,6 +59,11 @@ Test(refusals, places_count_lines_and_bytes) {
     cr_expect_eq(error.place.column, 3);
 }
 
+Test(refusals, nothing_is_indented_below_a_function_of_one_line) {
+    static const char text[] = "@T.prim_func\ndef f(): pass\n    x\n";
+    cr_expect_eq(refusal_of(text, strlen(text)).place.line, 3);
+}
+
 Test(refusals, files_with_no_function) {
     cr_expect_not_null(strstr(refusal_of("", 0).message, "no function"));
     cr_expect_not_null(strstr(refusal_of("x = 1\n", 6).message, "no function"));
