@@ -21,7 +21,8 @@ static tc_ranged outcome_of_call(const tc_ir *ir, tc_expr call) {
     tc_ranged out = {tc_type_range(tc_type_of(ir, call)), callee->effect == TC_EFFECT_PURE};
     bool counts_bits = callee->known == TC_FN_POPCOUNT || callee->known == TC_FN_CLZ;
     if (counts_bits && tc_arity(ir, call) == 1 && tc_is_integer(tc_type_of(ir, call)))
-        out.range = tc_range_narrow(out.range, 0, TC_MAX(tc_type_bits(tc_type_of(ir, tc_operand(ir, call, 0))), 32));
+        out.range = tc_range_narrow(
+            out.range, 0, TC_MAX(tc_type_bits(tc_type_of(ir, tc_operand(ir, call, 0))), 32));
     return out;
 }
 
@@ -57,11 +58,11 @@ static void apply_volumes(tc_facts *facts, tc_expr product, tc_ranged *out) {
     out->safe |= bound <= tc_type_range(type).hi;
 }
 
-static uint32_t own_shape(const tc_ir *ir, tc_expr e) {
+static uint8_t own_shape(const tc_ir *ir, tc_expr e) {
     uint64_t shape = tc_mix(tc_type_of(ir, e), tc_op_of(ir, e));
     if (tc_is_int(ir, e) || tc_op_of(ir, e) == TC_OP_FLOAT)
         shape = tc_mix(shape, (uint64_t)tc_int_value(ir, e));
-    return (uint32_t)shape;
+    return (uint8_t)shape;
 }
 
 /* The operands' summaries exist. */
@@ -75,11 +76,11 @@ static void summarise_node(tc_facts *facts, tc_expr e) {
         if (i < 3) in[i] = operand->range;
         summary.level = TC_MAX(summary.level, operand->level);
         summary.rank = TC_MAX(summary.rank, operand->rank);
-        summary.shape = (uint32_t)tc_mix(summary.shape, operand->shape);
+        summary.shape = (uint8_t)tc_mix(summary.shape * 256U, operand->shape + 1U);
     }
     tc_ranged out = outcome_of(ir, e, in);
     if (tc_op_of(ir, e) == TC_OP_MUL && !tc_is_linear(ir, e)) apply_volumes(facts, e, &out);
-    if (tc_op_of(ir, e) == TC_OP_VAR) summary.rank = summary.shape = tc_ref_of(ir, e);
+    if (tc_op_of(ir, e) == TC_OP_VAR) summary.rank = tc_ref_of(ir, e);
     if (tc_has(ir, e, TC_PINNED)) summary.level = TC_INNERMOST;
     summary.range = out.range;
     summary.safe = out.safe;

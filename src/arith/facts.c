@@ -14,7 +14,8 @@
 bool tc_facts_init(tc_facts *facts, tc_ir *ir) {
     *facts = (tc_facts){.ir = ir, .serials = 1};
     tc_scope body = {.runs = 1, .certain = true, .serial = 1, .epoch = 1};
-    return TC_PUSH(ir->ctx, &facts->scopes, body);
+    return TC_RESERVE(ir->ctx, &facts->summaries, ir->nodes.count) &&
+           TC_PUSH(ir->ctx, &facts->scopes, body);
 }
 
 static void declare_all(tc_facts *facts, const tc_exprs *variables) {
@@ -112,16 +113,16 @@ void tc_pop_scope(tc_facts *facts) {
 
 void tc_facts_declare(tc_facts *facts, tc_expr variable, tc_range range) {
     uint32_t rank = ++facts->ranks;
-    uint16_t level = (uint16_t)tc_current_scope(facts)->level;
+    uint8_t level = (uint8_t)tc_current_scope(facts)->level;
     *TC_SLOT(facts->ir->ctx, &facts->summaries, variable) =
-        (tc_summary){range, rank, rank, level, true, true};
+        (tc_summary){range, rank, (uint8_t)rank, level, true, true};
 }
 
 /* The summary must stay true if the let is moved, so what guards say of the value is a fact. */
 void tc_facts_define(tc_facts *facts, tc_expr variable, tc_expr value) {
     tc_ir *ir = facts->ir;
     tc_summary summary = *tc_summary_of(facts, value);
-    summary.level = (uint16_t)tc_level_of(facts, value);
+    summary.level = (uint8_t)tc_level_of(facts, value);
     summary.safe = true;
     if (tc_type_of(ir, variable) != tc_type_of(ir, value))
         summary.range = tc_type_range(tc_type_of(ir, variable));

@@ -39,13 +39,13 @@ typedef struct tc_scope {
     uint32_t first_fact, first_relation;
 } tc_scope;
 
-enum { TC_INNERMOST = UINT16_MAX };
+enum { TC_INNERMOST = UINT8_MAX };
 
 typedef struct tc_summary {
     tc_range range;
-    uint32_t rank;  /* the last variable it uses, in order of binding and looking through lets */
-    uint32_t shape; /* a hash of its structure that no name or id affects */
-    uint16_t level; /* of the innermost loop in which it varies; TC_INNERMOST if pinned */
+    uint32_t rank; /* the last variable it uses, in order of binding and looking through lets */
+    uint8_t shape; /* a hash of its structure that no name or id affects */
+    uint8_t level; /* of the innermost loop in which it varies; TC_INNERMOST if pinned */
     bool known;
     bool safe; /* its own operation cannot fault or overflow */
 } tc_summary;

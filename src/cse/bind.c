@@ -8,8 +8,11 @@
 /* Let expressions nest, and Python's parser gives up on deep brackets. */
 enum { MOST_LETS_IN_AN_OPERAND = 32 };
 
+/* Names a point of the program. Lets at one point have no statement between them. */
+typedef uint32_t point;
+
 typedef struct binding {
-    tc_anchor used_at; /* where its latest-found user ends up */
+    point used_at; /* where its latest-found user ends up */
     uint32_t uses;
     tc_expr definition, result;
     tc_value_id earlier_in_scope;
@@ -22,23 +25,28 @@ typedef struct binder {
     binding *bindings;      /* by value */
     tc_map latest_in_scope; /* from the serial of an expression's scope to its last named value */
     tc_exprs operands;
-    tc_anchor crowded; /* the operand whose lets are being counted */
+    point crowded; /* the operand whose lets are being counted */
     uint32_t crowd;
 } binder;
 
-static bool same_anchor(tc_anchor a, tc_anchor b) {
-    return a.stmt == b.stmt && a.part == b.part;
+static point point_before(const tc_stmt *stmt) {
+    return stmt->id * 2;
+}
+
+/* A `while`'s condition runs again and again, so it is not at the point before its statement. */
+static point point_within(const tc_stmt *stmt) {
+    return point_before(stmt) + (stmt->kind == TC_STMT_WHILE);
 }
 
 /* Choosing names, from the last value to the first, so that users are settled before operands. */
 
-static void use(binder *b, tc_value_id id, tc_anchor at) {
+static void use(binder *b, tc_value_id id, point at) {
     b->bindings[id].uses++;
     b->bindings[id].used_at = at;
 }
 
-static bool has_room_for_a_let(binder *b, tc_anchor operand) {
-    if (!same_anchor(b->crowded, operand)) b->crowd = 0;
+static bool has_room_for_a_let(binder *b, point operand) {
+    if (b->crowded != operand) b->crowd = 0;
     b->crowded = operand;
     return b->crowd++ < MOST_LETS_IN_AN_OPERAND;
 }
@@ -48,21 +56,20 @@ static bool needs_name(binder *b, const tc_value *value, const binding *bound) {
     if (value->is_kept || (bound->feeds_sum && tc_is_float_product(b->run->ir, value->source)))
         return true;
     bool wanted = value->variable || bound->uses > 1;
-    if (!value->anchor.stmt) return wanted && has_room_for_a_let(b, bound->used_at);
-    return wanted || !same_anchor(value->anchor, bound->used_at);
+    if (!value->anchor) return wanted && has_room_for_a_let(b, bound->used_at);
+    return wanted || point_before(value->anchor) != bound->used_at;
 }
 
 static void count_uses(binder *b, tc_value_id id) {
     const tc_value *value = &b->plan.values.items[id];
     binding *bound = &b->bindings[id];
-    bool must_stay = value->is_kept || (value->let && !tc_enabled(b->run, TC_PASS_DEAD_CODE));
-    if (must_stay && bound->uses == 0)
-        use(b, id, value->anchor.stmt ? value->anchor : (tc_anchor){value->origin, TC_IN_TEST});
+    bool must_stay = value->is_kept || (value->has_let && !tc_enabled(b->run, TC_PASS_DEAD_CODE));
+    if (must_stay && bound->uses == 0) use(b, id, point_within(value->origin));
     if (bound->uses == 0) return;
     bound->is_named = needs_name(b, value, bound);
-    tc_anchor at = bound->is_named && value->anchor.stmt ? value->anchor : bound->used_at;
+    point at = bound->is_named && value->anchor ? point_before(value->anchor) : bound->used_at;
     bool is_sum = value->kind != TC_VALUE_SCOPE && tc_is_sum(b->run->ir, value->source);
-    for (uint32_t i = 0; i < value->operand_count; i++) {
+    for (uint32_t i = 0; i < tc_operand_count(b->run->ir, value); i++) {
         tc_value_id operand = b->plan.operands.items[value->first_operand + i];
         use(b, operand, at);
         b->bindings[operand].feeds_sum |= is_sum;
@@ -72,12 +79,10 @@ static void count_uses(binder *b, tc_value_id id) {
 static void choose_names(binder *b) {
     for (uint32_t i = 0; i < b->plan.roots.count; i++) {
         tc_use root = b->plan.roots.items[i];
-        use(b, root.value,
-            (tc_anchor){root.stmt, root.stmt->kind == TC_STMT_WHILE ? TC_IN_TEST : TC_BEFORE});
+        use(b, root.value, point_within(root.stmt));
     }
     for (uint32_t i = 0; i < b->plan.guards.count; i++)
-        use(b, b->plan.guards.items[i].condition,
-            (tc_anchor){b->plan.guards.items[i].loop, TC_BEFORE});
+        use(b, b->plan.guards.items[i].condition, point_before(b->plan.guards.items[i].loop));
     for (tc_value_id id = b->plan.values.count; --id > 0;) count_uses(b, id);
 }
 
@@ -93,10 +98,11 @@ static tc_expr wrap_in_lets(binder *b, const tc_value *scope, tc_expr body) {
 
 static tc_expr define(binder *b, const tc_value *value) {
     tc_ir *ir = b->run->ir;
-    if (value->operand_count == 0) return value->source;
-    if (!TC_RESERVE(ir->ctx, &b->operands, value->operand_count)) return TC_NONE;
+    uint32_t count = tc_operand_count(ir, value);
+    if (count == 0) return value->source;
+    if (!TC_RESERVE(ir->ctx, &b->operands, count)) return TC_NONE;
     tc_expr *operands = b->operands.items;
-    for (uint32_t i = 0; i < value->operand_count; i++)
+    for (uint32_t i = 0; i < count; i++)
         operands[i] = b->bindings[b->plan.operands.items[value->first_operand + i]].result;
     if (value->kind == TC_VALUE_COPY) return operands[0];
     if (value->kind == TC_VALUE_SCOPE) return wrap_in_lets(b, value, operands[0]);
@@ -105,15 +111,15 @@ static tc_expr define(binder *b, const tc_value *value) {
 
 /* A user's let that has moved is made anew, since other lets may yet be put before the old one. */
 static void write_let(binder *b, const tc_value *value, const binding *bound) {
-    tc_stmt *old = value->let;
-    if (old && value->anchor.stmt == old) {
+    tc_stmt *old = value->has_let ? value->origin : NULL;
+    if (old && value->anchor == old) {
         old->operands[0] = bound->definition;
 
         return;
     }
     tc_stmt *let = tc_new_let(b->run->function, bound->result, bound->definition);
     if (!let) return;
-    let->place = (old ? old : value->origin)->place;
+    let->place = value->origin->place;
     if (old) {
         let->host_id = old->host_id;
         let->spelling = old->spelling;
@@ -121,8 +127,8 @@ static void write_let(binder *b, const tc_value *value, const binding *bound) {
         let->comment_after = old->comment_after;
         old->comment_above = 0;
     }
-    tc_stmt *at = value->anchor.stmt;
-    if (value->anchor.part == TC_IN_GUARD)
+    tc_stmt *at = value->anchor;
+    if (!at->parent)
         tc_append(&at->suites[TC_THEN], let);
     else
         tc_insert(at->parent, at, let);
@@ -136,7 +142,7 @@ static void write_value(binder *b, tc_value_id id) {
     if (!bound->is_named) return;
     bound->result =
         value->variable ? value->variable : tc_new_variable(ir, 0, tc_type_of(ir, value->source));
-    if (value->anchor.stmt) {
+    if (value->anchor) {
         write_let(b, value, bound);
     } else {
         bound->earlier_in_scope = tc_map_get(&b->latest_in_scope, value->site.serial);
@@ -161,7 +167,7 @@ static void write_guard(binder *b, tc_guard guard) {
 
 static void retire(binder *b, tc_use let) {
     bool is_used = let.value && b->bindings[let.value].uses > 0;
-    if (is_used && b->plan.values.items[let.value].anchor.stmt == let.stmt) return;
+    if (is_used && b->plan.values.items[let.value].anchor == let.stmt) return;
     bool is_users = tc_variable_of(b->run->ir, let.stmt->variable)->name != 0;
     if (is_users && !is_used) tc_report(b->run, TC_PASS_DEAD_CODE, let.stmt, TC_NONE, TC_NONE);
     tc_remove(b->run->function, let.stmt);

@@ -29,6 +29,8 @@ typedef struct resolver {
     tc_map points;                  /* from a place to the variable that marks it */
     TC_VECTOR(resolution) resolved; /* by node */
     tc_map first_views; /* from a base and an element type to a buffer that views it whole */
+    TC_VECTOR(tc_waypoint) waypoints;
+    tc_map waypoint_of; /* from a load to 1 + an index into `waypoints` */
 } resolver;
 
 static tc_expr insert_let(resolver *r, tc_suite *suite, tc_stmt *next, tc_expr value,
@@ -105,6 +107,16 @@ static tc_expr as_read(resolver *r, tc_expr load, tc_expr base, tc_version versi
     return tc_make(ir, TC_OP_READ, tc_type_of(ir, load), 0, operands, count + 1);
 }
 
+static tc_version version_of(resolver *r, tc_expr load, const tc_location *location) {
+    uint32_t known = tc_map_get(&r->waypoint_of, load);
+    tc_waypoint fresh = {0};
+    tc_waypoint *waypoint = known ? &r->waypoints.items[known - 1] : &fresh;
+    tc_version version = tc_version_at(&r->memory, r->stmt, location, r->launches > 0, waypoint);
+    if (fresh.stmt && TC_PUSH(r->run->ctx, &r->waypoints, fresh))
+        tc_map_set(r->run->ctx, &r->waypoint_of, load, r->waypoints.count);
+    return version;
+}
+
 /* Says why a load whose indices do not vary in its innermost loop will stay in that loop. */
 static void explain(resolver *r, tc_expr load) {
     tc_ir *ir = r->run->ir;
@@ -137,7 +149,7 @@ static tc_expr resolve(resolver *r, tc_expr load) {
     if (!location.base || (r->stmt->kind == TC_STMT_WHILE &&
                            tc_writer_in_loop(&r->memory, r->stmt, &location, in_kernel)))
         return load;
-    tc_version version = tc_version_at(&r->memory, r->stmt, &location, in_kernel);
+    tc_version version = version_of(r, load, &location);
     tc_expr known = version.store ? version.store->value : version.value;
     if (!known || !is_safe_to_forward(r, known)) return as_read(r, load, location.base, version);
     tc_expr value = version.store ? stored_value(r, version.store) : known;
@@ -212,6 +224,8 @@ void tc_optimize_memory(const tc_run *run) {
     if (tc_memory_init(&r.memory, run->function))
         tc_walk_suite(run->ctx, &run->function->body, &r.statements);
     TC_RELEASE(run->ctx, &r.resolved);
+    TC_RELEASE(run->ctx, &r.waypoints);
+    tc_map_free(run->ctx, &r.waypoint_of);
     tc_map_free(run->ctx, &r.points);
     tc_map_free(run->ctx, &r.first_views);
     if (tc_enabled(run, TC_PASS_DEAD_STORES) && !tc_failed(run->ctx))

@@ -16,6 +16,7 @@ static const struct stage {
 } stages[] = {
     {tc_merge_branches, PASS(BRANCHES)},
     {tc_narrow_indices, PASS(NARROW)},
+    {tc_widen_indices, PASS(WIDEN)},
     {tc_optimize_memory, PASS(LOADS) | PASS(FORWARD) | PASS(DEAD_STORES)},
     {tc_normalise_function, PASS(SIMPLIFY) | PASS(BRANCHES) | PASS(CSE)},
     {tc_share_divisions, PASS(DIVMOD) | PASS(RECIPROCAL)},

@@ -7,6 +7,7 @@
 /* id, name, the lowest level that runs it, what its count in the statistics means */
 #define TC_PASSES(X)                                                   \
     X(NARROW, "narrow", 2, "int64 variables narrowed to int32")        \
+    X(WIDEN, "widen", 2, "int32 indices widened to int64")             \
     X(LOADS, "loads", 2, "loads shared or hoisted")                    \
     X(FORWARD, "forward", 2, "loads replaced by the value stored")     \
     X(SIMPLIFY, "simplify", 2, "expressions simplified or regrouped")  \

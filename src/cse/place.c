@@ -55,9 +55,9 @@ static tc_value_id new_value(placer *p, tc_value_kind kind, tc_expr source,
                              uint32_t operand_count) {
     tc_plan *plan = p->plan;
     tc_value value = {.source = source,
-                      .kind = kind,
+                      .kind = (uint8_t)kind,
                       .first_operand = plan->operands.count,
-                      .operand_count = operand_count,
+
                       .origin = p->stmt,
                       .moved_by = TC_PASS_CSE};
     if (tc_failed(p->run->ctx) || !TC_RESERVE(p->run->ctx, &plan->operands, operand_count))
@@ -109,19 +109,19 @@ static bool keep_variables(tc_visitor *visitor, tc_visit at) {
     return true;
 }
 
-static tc_anchor anchor_at(placer *p, uint32_t depth) {
+static tc_stmt *anchor_at(placer *p, uint32_t depth) {
     tc_frame *frame = &p->chooser.frames.items[depth];
-    if (!frame->is_preheader) return (tc_anchor){frame->current, TC_BEFORE};
+    if (!frame->is_preheader) return frame->current;
     if (!frame->test) {
         frame->test = tc_new_stmt(p->run->function, TC_STMT_IF, (tc_expr[]){TC_NONE}, 1);
         if (frame->test) frame->test->place = frame->current->place;
     }
-    return (tc_anchor){frame->test, TC_IN_GUARD};
+    return frame->test;
 }
 
 /* What stays in an expression's scope is computed as part of that scope's user. */
 static void settle(placer *p, tc_value_id id, tc_choice choice) {
-    tc_anchor anchor = anchor_at(p, choice.depth);
+    tc_stmt *anchor = anchor_at(p, choice.depth);
     tc_value *value = value_at(p, id);
     tc_frame *frame = &p->chooser.frames.items[choice.depth];
     value->site = tc_site_at(facts_of(p), choice.depth);
@@ -157,7 +157,8 @@ static bool name_value(placer *p, tc_value_id id, tc_expr variable, tc_stmt *let
     }
     if (tc_failed(p->run->ctx)) return true;
     value_at(p, binder)->variable = variable;
-    value_at(p, binder)->let = let;
+    value_at(p, binder)->has_let = let != NULL;
+    if (let) value_at(p, binder)->origin = let;
     node_at(p, variable)->value = id;
     node_at(p, variable)->binder = binder;
     return true;

@@ -16,29 +16,27 @@ typedef enum tc_value_kind {
     TC_VALUE_SCOPE, /* an operand, wrapped in the lets that were placed in its scope */
 } tc_value_kind;
 
-/* A point of the program. Lets at one anchor have no statement between them. */
-typedef struct tc_anchor {
-    tc_stmt *stmt; /* NULL inside an expression */
-    enum {
-        TC_BEFORE,   /* or in the statement's operands, which comes to the same */
-        TC_IN_GUARD, /* `stmt` is the new `if` that says a loop runs */
-        TC_IN_TEST,  /* in a `while`'s condition, which runs again and again */
-    } part;
-} tc_anchor;
-
 typedef struct tc_value {
     tc_expr source;
-    tc_value_kind kind;
-    uint32_t first_operand, operand_count;
+    uint32_t first_operand;
     tc_site site;        /* of its let; for the other kinds, `depth` is the least they can be at */
     uint32_t safe_depth; /* for a value that is computed as part of its user */
     tc_expr variable;    /* the user's name for it */
-    tc_stmt *let;        /* the user's statement that gave that name */
+    uint8_t kind;        /* a tc_value_kind */
+    uint8_t moved_by;    /* a tc_pass, or TC_PASS_CSE if it did not move */
+    bool has_let;        /* `origin` is the user's statement that names it */
+    bool is_kept;        /* something that stays as written uses its variable */
     tc_stmt *origin;     /* where it was first needed */
-    tc_anchor anchor;
-    uint8_t moved_by; /* a tc_pass, or TC_PASS_CSE if it did not move */
-    bool is_kept;     /* something that stays as written uses its variable */
+    /* Its let goes before this, or into it if it is the test of a tc_guard, which is in no suite
+     * yet. NULL if the let is an expression. */
+    tc_stmt *anchor;
 } tc_value;
+
+static inline uint32_t tc_operand_count(const tc_ir *ir, const tc_value *value) {
+    if (value->kind == TC_VALUE_INLINE || value->kind == TC_VALUE_NAMEABLE)
+        return tc_arity(ir, value->source);
+    return value->kind != TC_VALUE_VERBATIM;
+}
 
 /* An operand of a statement, or a place where a value was met again. */
 typedef struct tc_use {

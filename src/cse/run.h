@@ -42,6 +42,7 @@ bool tc_can_bind(tc_type type);
 void tc_prepare(tc_run *run);
 void tc_merge_branches(const tc_run *run);
 void tc_narrow_indices(const tc_run *run);
+void tc_widen_indices(const tc_run *run);
 void tc_optimize_memory(const tc_run *run);
 void tc_normalise_function(const tc_run *run);
 void tc_share_divisions(const tc_run *run);

@@ -162,7 +162,7 @@ static tc_expr insert(tc_ir *ir, struct tc_bucket *bucket, uint32_t hash, tc_nod
     if (many && !store_operands(ir, &node, many)) return TC_NONE;
     tc_expr e = append_node(ir, &node);
     *bucket = (struct tc_bucket){hash, e};
-    if (ir->nodes.count > ir->bucket_count / 2) grow_buckets(ir);
+    if (ir->nodes.count > ir->bucket_count / 4 * 3) grow_buckets(ir);
     return e;
 }
 

@@ -2,6 +2,7 @@
 
 /* Enough to get past the stores of an unrolled register tile. */
 enum { MAX_STEPS = 256, MAX_JOIN_DEPTH = 8 };
+enum { STEPS_TO_LEAVE_A_SUITE = 2, LONG_SEARCH = 24 };
 
 typedef struct search {
     const tc_memory *memory;
@@ -153,17 +154,31 @@ static const tc_stmt *writer_at_head(search *s, const tc_stmt *owner) {
     return tc_step_back(&history, position) ? owner : NULL;
 }
 
-tc_version tc_version_at(const tc_memory *memory, tc_stmt *stmt, const tc_location *location,
-                         bool in_kernel) {
-    search s = {memory, location, tc_is_contended(memory, location, in_kernel), MAX_STEPS};
-    for (;; stmt = tc_enclosing(stmt)) {
-        tc_suite *suite = stmt->parent;
-        tc_alias alias = TC_ALIAS_MAY;
-        tc_access *write =
-            latest_write(&s, first_position(&s, suite), tc_extent_of(memory, stmt).begin, &alias);
-        if (write) return version_after(&s, stmt, write, alias);
-        s.steps -= 4; /* leaving a suite takes several searches */
-        if (s.steps < 0 || is_boundary(&s, suite->owner) || writer_at_head(&s, suite->owner))
-            return (tc_version){.suite = suite};
+/* Searches the suite of `stmt`. False if the search must go on in the suite around it. */
+static bool search_suite(search *s, tc_stmt *stmt, const tc_waypoint *waypoint, tc_version *found) {
+    tc_suite *suite = stmt->parent;
+    bool has_waypoint = waypoint->stmt && waypoint->stmt->parent == suite;
+    uint32_t first =
+        has_waypoint ? tc_extent_of(s->memory, waypoint->stmt).begin : first_position(s, suite);
+    tc_alias alias = TC_ALIAS_MAY;
+    tc_access *write = latest_write(s, first, tc_extent_of(s->memory, stmt).begin, &alias);
+    if (write || has_waypoint) {
+        *found = write ? version_after(s, stmt, write, alias) : waypoint->version;
+        return true;
     }
+    *found = (tc_version){.suite = suite};
+    s->steps -= STEPS_TO_LEAVE_A_SUITE;
+    return s->steps < 0 || is_boundary(s, suite->owner) || writer_at_head(s, suite->owner);
+}
+
+tc_version tc_version_at(const tc_memory *memory, tc_stmt *stmt, const tc_location *location,
+                         bool in_kernel, tc_waypoint *waypoint) {
+    search s = {memory, location, tc_is_contended(memory, location, in_kernel), MAX_STEPS};
+    tc_waypoint next = {0};
+    for (bool found = false; !found; stmt = tc_enclosing(stmt)) {
+        found = search_suite(&s, stmt, waypoint, &next.version);
+        if (!next.stmt && s.steps < MAX_STEPS - LONG_SEARCH) next.stmt = stmt;
+    }
+    if (next.stmt) *waypoint = next;
+    return next.version;
 }

@@ -15,9 +15,16 @@ typedef struct tc_version {
     tc_expr value;    /* if every path stored this, which can be computed again at the load */
 } tc_version;
 
-/* The version that a load in the operands of `stmt` sees. */
+/* A place that a long search passed, and what it went on to find. The next search for the same
+ * location stops there, so a value stays shared however many stores it outlives. */
+typedef struct tc_waypoint {
+    const tc_stmt *stmt; /* NULL if there is none */
+    tc_version version;
+} tc_waypoint;
+
+/* The version that a load in the operands of `stmt` sees. Reads and updates `waypoint`. */
 tc_version tc_version_at(const tc_memory *memory, tc_stmt *stmt, const tc_location *location,
-                         bool in_kernel);
+                         bool in_kernel, tc_waypoint *waypoint);
 
 /* A statement of the loop that may write the location on some trip, or NULL. */
 const tc_stmt *tc_writer_in_loop(const tc_memory *memory, const tc_stmt *loop,

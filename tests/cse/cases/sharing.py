@@ -87,3 +87,10 @@ def recombined(O: T.Buffer((1,), "int32"), x: T.int32):
 def single_use_stays(O: T.Buffer((4,), "int32"), a: T.int32, b: T.int32):
     for i in range(4):
         O[i] = a * b
+
+
+# A store's target stays a place, even beside a call that may not return.
+# case: a=1 b=2 stores:1
+@T.prim_func(s_tir=True)
+def target_beside_a_call(A: T.Buffer((16,), "int32"), a: T.int32, b: T.int32):
+    A[T.max(a + b, a + b) % 16] = T.call_extern("int32", "ticket")

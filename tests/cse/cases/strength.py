@@ -48,3 +48,11 @@ def no_reciprocal(O: T.Buffer((64,), "int32"), d: T.int32):
     T.assume(d > 0)
     for i in range(64):
         O[i] = i // d
+
+
+# For machine code on a CPU, indices are widened: 4 * 2 + 16 * 2.
+# case: --machine-code int_ops:40
+@T.prim_func(s_tir=True)
+def widened(O: T.Buffer((16,), "int32")):
+    for i, j in T.grid(4, 4):
+        O[i * 4 + j] = 1

@@ -1,0 +1,82 @@
+/* On a CPU, for the goal of machine code, the sum in an index is computed in int64.
+ *
+ * An address is 64 bits wide, so a back end must extend an int32 index, and once parts of the sum
+ * are hoisted it extends each part apart. With the terms widened instead, the extensions are
+ * hoisted too or vanish into the loop counters. The source's sum does not overflow, so the value is
+ * the same. */
+#include "arith/linear.h"
+#include "arith/range.h"
+#include "cse/run.h"
+
+typedef struct widener {
+    tc_stmt_visitor statements;
+    tc_mutator accesses;
+    const tc_run *run;
+    const tc_stmt *stmt;
+    tc_exprs done; /* by node */
+} widener;
+
+/* TC_NONE if it is not an int32 sum of a size that will be regrouped. */
+static tc_expr widened_sum(tc_ir *ir, tc_expr e) {
+    tc_linear form;
+    if (tc_type_of(ir, e) != TC_INT32 || !tc_is_linear(ir, e) ||
+        tc_has(ir, e, TC_HAS_EFFECT | TC_HAS_LET) || !tc_linear_of(ir, e, &form))
+        return TC_NONE;
+    tc_expr sum = TC_NONE;
+    tc_wide largest = form.constant < 0 ? -form.constant : form.constant;
+    for (uint32_t i = 0; i < form.count; i++) {
+        tc_term term = form.terms[i];
+        tc_expr part = tc_cast(ir, TC_INT64, term.atom);
+        if (term.coefficient != 1)
+            part = tc_binary(ir, TC_OP_MUL, part, tc_int(ir, TC_INT64, term.coefficient));
+        sum = sum ? tc_binary(ir, TC_OP_ADD, sum, part) : part;
+        largest += (tc_wide)(term.coefficient < 0 ? -term.coefficient : term.coefficient) << 31;
+    }
+    if (largest > INT64_MAX) return TC_NONE;
+    return form.constant ? tc_binary(ir, TC_OP_ADD, sum, tc_int(ir, TC_INT64, form.constant)) : sum;
+}
+
+static tc_expr widened_index(tc_ir *ir, tc_expr index) {
+    if (tc_op_of(ir, index) != TC_OP_RAMP) return widened_sum(ir, index);
+    tc_expr stride = tc_operand(ir, index, 1);
+    tc_expr base = tc_is_int(ir, stride) ? widened_sum(ir, tc_operand(ir, index, 0)) : TC_NONE;
+    tc_expr parts[] = {base, tc_int(ir, TC_INT64, tc_int_value(ir, stride))};
+    return tc_build(ir, TC_OP_RAMP, tc_type_of(ir, index), 0, parts, 2);
+}
+
+static tc_expr enter(tc_mutator *mutator, tc_visit at) {
+    widener *w = TC_CONTAINER(mutator, widener, accesses);
+    const tc_ir *ir = w->run->ir;
+    if (!tc_has(ir, at.expr, TC_HAS_LOAD) || tc_role_of(ir, at) == TC_ROLE_AS_WRITTEN)
+        return at.expr;
+    return *TC_SLOT(ir->ctx, &w->done, at.expr);
+}
+
+static tc_expr leave(tc_mutator *mutator, tc_visit at, tc_expr *operands) {
+    widener *w = TC_CONTAINER(mutator, widener, accesses);
+    tc_ir *ir = w->run->ir;
+    const tc_buffer *buffer = tc_is_access(ir, at.expr) ? tc_buffer_of(ir, operands[0]) : NULL;
+    tc_expr wide = buffer && buffer->rank == 1 && !buffer->as_written
+                       ? widened_index(ir, operands[1])
+                       : TC_NONE;
+    if (wide) {
+        tc_report(w->run, TC_PASS_WIDEN, w->stmt, operands[1], wide);
+        operands[1] = wide;
+    }
+    tc_expr result = tc_rebuild(ir, at.expr, operands);
+    return *TC_SLOT(ir->ctx, &w->done, at.expr) = result;
+}
+
+static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
+    widener *w = (widener *)visitor;
+    w->stmt = stmt;
+    tc_mutate_operands(w->run->ir, stmt, &w->accesses);
+    return !tc_is_wall(w->run->ir, stmt) && !tc_is_sealed(w->run->ir, stmt);
+}
+
+void tc_widen_indices(const tc_run *run) {
+    if (run->options->goal != TC_GOAL_MACHINE_CODE || run->has_threads) return;
+    widener w = {.statements = {.enter = enter_stmt}, .accesses = {enter, leave, NULL}, .run = run};
+    tc_walk_suite(run->ctx, &run->function->body, &w.statements);
+    TC_RELEASE(run->ctx, &w.done);
+}
