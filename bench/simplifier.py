@@ -1,4 +1,4 @@
-"""Compares `tircse simplify` with tvm.sym.Analyzer. docs/rules.md has the method and the figures."""
+"""Compares `tircse simplify` with tvm.sym.Analyzer. docs/rules.md has the figures."""
 
 import argparse
 import ast
@@ -15,7 +15,7 @@ from measure import Unavailable, process_seconds, run, scratch, scripts, table
 from rival import import_tvm
 from simplifier_terms import Term, from_kernels, generated, names_in
 
-NODES = {
+NODES: dict[object, str] = {
     **{ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.FloorDiv: "FloorDiv"},
     **{ast.Mod: "FloorMod", ast.And: "And", ast.Or: "Or", ast.Not: "Not", ast.Eq: "EQ"},
     **{ast.NotEq: "NE", ast.Lt: "LT", ast.LtE: "LE", ast.Gt: "GT", ast.GtE: "GE"},
@@ -98,7 +98,7 @@ def is_wrong(term: Term, result: str, points: int = 60) -> bool:
     before, after = (compile(text, "term", "eval") for text in (term.text, result))
     for point in range(points):
         reach = (2, 9, 40, 300)[point % 4]
-        ends = {name: (-reach, reach) for name in names} | {n: (a, b) for n, a, b in term.ranges}
+        ends = dict.fromkeys(names, (-reach, reach)) | {n: (a, b) for n, a, b in term.ranges}
         values = {name: source.randint(*ends[name]) for name in names} | {"T": MEANINGS}
         with contextlib.suppress(ZeroDivisionError):
             if eval(before, values) != eval(after, values):
@@ -130,7 +130,10 @@ def compare(title: str, terms: list[Term], options: argparse.Namespace) -> bool:
             ["operations left", sum(map(operations, ours)), sum(map(operations, theirs))],
             ["longer", len(longer), sum(operations(a) < operations(b) for _, a, b in rows)],
             ["wrong", len(wrong), None],
-            ["microseconds a term", *(s / len(terms) * 1e6 for s in (our_seconds, sum(their_times)))],
+            [
+                "microseconds a term",
+                *(s / len(terms) * 1e6 for s in (our_seconds, sum(their_times))),
+            ],
         ],
     )
     for term, our, their in sorted(longer, key=lambda row: len(row[0].text))[: options.top]:

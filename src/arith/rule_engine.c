@@ -345,15 +345,25 @@ static bool is_open_to_own_means(const tc_rule_engine *engine, tc_expr e) {
     return true;
 }
 
+/* Most of a kernel is sums of variables and of their digits, which the normal form has done with.
+ */
+static bool is_plain(tc_rule_engine *engine, tc_expr e) {
+    uint32_t plain = TC_SUM_BIT | TC_SHARED_BIT;
+    if (engine->is_for_kernels)
+        plain |= TC_FAMILY_BIT(TC_OP_FLOORDIV) | TC_FAMILY_BIT(TC_OP_FLOORMOD);
+    return tc_is_linear(engine->simplifier->ir, e) && !(operators_below(engine, e).near & ~plain);
+}
+
 static tc_expr rewrite(tc_rewriter *rewriter, tc_simplifier *s, tc_expr e) {
     tc_rule_engine *engine = (tc_rule_engine *)rewriter;
     tc_expr result = TC_NONE;
     if (engine->depth == 0) engine->fuel = FUEL;
-    if (engine->user) result = try_user_rules(engine, e, tc_family_of(tc_op_of(s->ir, e)));
-    if (engine->user && !result) result = try_user_rules(engine, e, TC_OP_VAR);
+    tc_op op = tc_op_of(s->ir, e);
+    tc_op families[] = {tc_family_of(op), tc_bitwise_spelling(op), TC_OP_VAR};
+    for (size_t i = 0; engine->user && i < TC_COUNT_OF(families) && !result; i++)
+        result = try_user_rules(engine, e, families[i]);
     if (result || !is_open_to_own_means(engine, e)) return result;
-    if (tc_is_linear(s->ir, e) && operators_below(engine, e).near <= (TC_SUM_BIT | TC_SHARED_BIT))
-        return TC_NONE;
+    if (is_plain(engine, e)) return TC_NONE;
     uint32_t stamp = 1 + (tc_facts_touch(s->facts, e) ? tc_current_scope(s->facts)->epoch : 0);
     if (TC_SLOT(s->ir->ctx, &engine->notes, e)->settled == stamp) return TC_NONE;
     result = try_own_means(engine, e);

@@ -78,8 +78,8 @@ static void sample_leaf(tc_range range, uint32_t seed, tc_sample *out) {
     for (uint32_t i = 0; i < TC_SAMPLE_COUNT; i++) {
         bits = tc_mix(bits, i);
         uint32_t span = (uint32_t)TC_MIN(spans[i % TC_COUNT_OF(spans)] - 1, hi - lo) + 1;
-        int64_t start = TC_MAX(lo, TC_MIN(-(int64_t)span / 2, hi - span + 1));
-        if (bits % 4 == 0 && hi < FAR) start = hi - span + 1;
+        int64_t start = TC_MAX(lo, TC_MIN(-(int64_t)span / 2, hi - (span - 1)));
+        if (bits % 4 == 0 && hi < FAR) start = hi - (span - 1);
         if (bits % 4 == 1 && lo > -FAR) start = lo;
         out->at[i] = (int32_t)((uint64_t)start + ((bits >> 32) * span >> 32));
     }

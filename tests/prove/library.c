@@ -103,6 +103,12 @@ Test(library, rules_match_sums_in_any_order) {
         "(a & ~b) + n");
 }
 
+Test(library, shifts_and_masks_match_their_normal_forms) {
+    const char *rule = "a: x >> c0 << c0 => x & (-1 << c0)\nb: (x | c0) & c0 => c0";
+    cr_expect_str_eq(simplify_with(rule, NULL, "n >> 3 << 3"), "n & -8");
+    cr_expect_str_eq(simplify_with(rule, NULL, "(n | 7) & 7"), "7");
+}
+
 Test(library, conditions_come_from_facts) {
     const char *rule = "a: x | y => x + y if 0 <= y and y < 4 and x % 4 == 0";
     cr_expect_str_eq(simplify_with(rule, NULL, "i * 8 | j if 0 <= j < 3"), "i * 8 + j");
