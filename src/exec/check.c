@@ -16,6 +16,7 @@ enum {
     LEAST_STEPS = 4000000,   /* that a later input may take, however quick the first one was */
     SLOWDOWN = 16,           /* how much longer AFTER may run before we say that it does not end */
     SLACK_STEPS = 1000000,
+    LATER_SHARE = 16,
 };
 
 typedef struct side {
@@ -36,6 +37,7 @@ typedef struct checker {
     tc_plan plan;
     tc_text message;
     uint64_t steps, longest;
+    bool reached_limit;
 } checker;
 
 static void copy_message(char *to, tc_text *from) {
@@ -206,11 +208,14 @@ static bool run_side(checker *k, side *s, const tc_run_options *options) {
     return true;
 }
 
-/* An awkward scalar can make a loop very long, so later inputs get fewer steps than the first. */
+/* An awkward scalar can make a loop very long, so later inputs get fewer steps than the first:
+ * about what a run is known to need, or a share of the limit until that is known. */
 static uint64_t step_limit(const checker *k, bool is_first) {
     uint64_t limit = k->options->budget.max_steps;
     if (!limit) limit = TC_DEFAULT_MAX_STEPS;
-    return is_first ? limit : TC_MIN(limit, 2 * k->longest + LEAST_STEPS);
+    if (is_first) return limit;
+    bool is_known = k->result->verdict == TC_SAME || k->reached_limit;
+    return TC_MIN(limit, LEAST_STEPS + (is_known ? 2 * k->longest : limit / LATER_SHARE));
 }
 
 /* True if BEFORE was fit to compare with. */
@@ -218,6 +223,7 @@ static bool compare_under(checker *k, tc_run_options options) {
     const tc_outcome *before = &k->before.outcome;
     if (!run_side(k, &k->before, &options)) return false;
     if (before->ending != TC_END_FINISHED) give_up(k, &k->before, before->place, before->message);
+    k->reached_limit |= before->ending == TC_END_LIMIT;
     if (!is_clean(before)) return false;
     k->longest = TC_MAX(k->longest, before->steps);
     k->result->sampled |= before->blocks_run < before->blocks_launched;
