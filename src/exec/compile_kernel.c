@@ -154,7 +154,7 @@ void tc_keep_in_step(tc_unit *u, const tc_stmt *stmt) {
     tc_put_wait(u->compiler, TC_WAIT_IN_STEP);
 }
 
-static tc_register put_coordinate(tc_compiler *c, int axis) {
+static tc_register put_coordinate(tc_compiler *c, unsigned axis) {
     return tc_put_value(c, (tc_instruction){TC_DO_COORDINATE, (uint16_t)axis, .type = TC_INT64});
 }
 
@@ -167,7 +167,7 @@ static void guard_below(tc_compiler *c, tc_register value, tc_register limit, tc
 void tc_guard_reduction(tc_unit *u, const tc_stmt *block, tc_jumps *skip) {
     tc_compiler *c = u->compiler;
     if (!c->launch || !(*stmt_facts(u, block) & REDUCES_ACROSS_THREADS)) return;
-    for (int axis = 0; axis < TC_THREAD_AXES; axis++)
+    for (unsigned axis = 0; axis < TC_THREAD_AXES; axis++)
         if (!(c->open_axes >> axis & 1))
             guard_below(c, put_coordinate(c, axis), tc_constant(c, 1), skip);
     tc_put_tick(c);
@@ -242,9 +242,8 @@ static void open_kernel(tc_unit *u, tc_stmt *root) {
         tc_put(c, (tc_instruction){TC_DO_RENEW, .a = (int32_t)c->host_sites.items[i]});
 }
 
-void tc_open_threads(tc_unit *u, tc_open_stmt *open, tc_stmt *stmt) {
+void tc_open_threads(tc_unit *u, tc_open_stmt *open, tc_stmt *stmt, unsigned axis) {
     tc_compiler *c = u->compiler;
-    int axis = tc_thread_axis(u->ir, stmt);
     open->is_kernel = !c->launch;
     if (open->is_kernel) open_kernel(u, stmt);
     c->open_axes |= 1U << axis;

@@ -218,7 +218,7 @@ static void open_compound(tc_unit *u, tc_open_stmt *open, tc_stmt *stmt) {
         if (tc_thread_axis(u->ir, stmt) < 0)
             open_for(u, open, stmt);
         else
-            tc_open_threads(u, open, stmt);
+            tc_open_threads(u, open, stmt, (unsigned)tc_thread_axis(u->ir, stmt));
         break;
     case TC_STMT_WHILE: open_while(u, open, stmt); break;
     case TC_STMT_BLOCK: open_block(u, open, stmt); break;

@@ -153,7 +153,7 @@ void tc_compile_store(tc_unit *u, tc_expr element, tc_lanes value);
 
 /* compile_call.c: a CALL, a FORM or a REGION, whose operands have been compiled */
 
-tc_lanes tc_compile_call(tc_unit *u, tc_expr call, const tc_lanes *arguments);
+tc_lanes tc_compile_call(tc_unit *u, tc_expr e, const tc_lanes *arguments);
 
 /* compile_stmt.c */
 
@@ -167,7 +167,7 @@ void tc_survey_threads(tc_unit *u);
 uint32_t tc_sharers_of(tc_unit *u, const tc_stmt *allocation);
 /* The axis that the statement starts threads on, or -1 if it is an ordinary loop or no loop. */
 int tc_thread_axis(const tc_ir *ir, const tc_stmt *stmt);
-void tc_open_threads(tc_unit *u, tc_open_stmt *open, tc_stmt *stmt);
+void tc_open_threads(tc_unit *u, tc_open_stmt *open, tc_stmt *stmt, unsigned axis);
 void tc_close_kernel(tc_unit *u);
 /* Called before and after each statement. */
 void tc_keep_in_step(tc_unit *u, const tc_stmt *stmt);
