@@ -4,6 +4,7 @@ The functions here take and give TVMScript as text, and need no TVM. The pass th
 is in `tircse.tvm`.
 """
 
+from ._analyze import analyze
 from ._library import Dialect, Error
 from ._library import version as _version
 from ._optimize import Goal, Level, optimize
@@ -16,6 +17,7 @@ __all__ = [
     "Error",
     "Goal",
     "Level",
+    "analyze",
     "check",
     "check_rules",
     "optimize",

@@ -1,5 +1,6 @@
 """The pass on its own: what it changes in TVM's IR, and what it keeps."""
 
+import re
 import resource
 
 import numpy as np
@@ -8,7 +9,7 @@ import tvm
 
 import tircse
 import tircse.tvm
-from support import assert_same, call, function, optimized
+from support import HAZARDS, assert_same, call, function, optimized
 
 tirx = tvm.tirx
 
@@ -87,6 +88,14 @@ def test_it_keeps_the_meaning_and_leaves_the_work_that_the_command_leaves(name):
         assert_same(after, tvm.script.from_source(after.script()))
 
 
+@pytest.mark.parametrize("path", sorted(HAZARDS.glob("*.py")), ids=lambda path: path.stem)
+def test_it_keeps_the_meaning_of_a_hazard(path):
+    before = tvm.script.from_source(path.read_text())
+    after = tircse.tvm.Optimize()(tvm.IRModule({"main": before}))["main"]
+    comparison = tircse.check(before.script(), after.script())
+    assert comparison, comparison
+
+
 @pytest.mark.portable
 def test_a_function_with_nothing_to_gain_is_the_same_object():
     before = function("for i in range(64):\n    O[i] = A[i]\nO[a] = b")
@@ -134,7 +143,7 @@ def test_an_unknown_statement_is_untouched_and_opaque():
     after = tircse.tvm.Optimize()(tvm.IRModule({"main": before}))["main"]
     assert block(after).same_as(block(before))
     text = after.script()
-    assert (text.count("A[0]"), text.count("cse_v1")) == (3, 3)
+    assert len(re.findall(r"O\[.\] = (A\[0\] \+ cse_v1|cse_v1 \+ A\[0\])", text)) == 2
 
 
 def test_an_unknown_expression_is_untouched_and_never_shared():

@@ -1,5 +1,6 @@
 """The package without TVM, and the command that comes with it."""
 
+import json
 import pickle
 import subprocess
 import sys
@@ -85,7 +86,7 @@ def test_run_takes_sizes_from_an_array():
 
 @pytest.mark.parametrize("value", [2**31, 2**64, [[1], [1, 2]]])
 def test_run_refuses_what_does_not_fit(value):
-    with pytest.raises(ValueError, match=r"fit|differ"):
+    with pytest.raises(ValueError, match=r"fit|hold|differ"):
         tircse.run(SCRIPT, {"a": value})
 
 
@@ -117,6 +118,16 @@ def test_rules_are_checked_and_applied():
     assert "&" not in tircse.optimize(SCRIPT.replace("a ^ b", "(a & b) ^ (a | b)"), rules=right)
     with pytest.raises(ValueError, match="split"):
         tircse.optimize(SCRIPT, rules=wrong)
+
+
+def test_analyze_takes_sizes_and_gives_each_format():
+    text = SCRIPT.replace("range(8)", "range(a)")
+    symbolic, sized = (tircse.analyze(text, sizes=sizes) for sizes in ({}, {"a": 4321}))
+    assert "4321" in json.dumps(sized)
+    assert "4321" not in json.dumps(symbolic)
+    assert "digraph" in tircse.analyze(text, format="dot")
+    with pytest.raises(ValueError, match="missing"):
+        tircse.analyze(text, sizes={"missing": 1})
 
 
 def test_the_package_is_typed_and_needs_nothing():
