@@ -232,7 +232,10 @@ static void advise_removal(const adviser *v, const tc_event *event, const char *
     uint32_t number = tc_number_of(&a->before.uses, event->stmt);
     const tc_numbered *at = &a->before.uses.statements.items[number];
     if (event->what == TC_PASS_DEAD_CODE && at->stmt->kind == TC_STMT_LET && !at->is_dead) return;
-    a->vertices[number].is_dead |= event->what != TC_PASS_BRANCHES;
+    if (a->vertices[number].is_read)
+        reason = "once the rest is optimised, no load needs it";
+    else if (event->what != TC_PASS_BRANCHES)
+        a->vertices[number].is_dead = true;
     tc_text *out = tc_begin_words(a);
     tc_write(out, "remove `");
     tc_write_stmt_label(tc_ir_before(a), out, at->stmt);

@@ -69,6 +69,7 @@ typedef struct tc_vertex {
     bool is_present; /* it runs something, and so is in the graph */
     bool is_wild;    /* it may touch memory that its loads and its store do not show */
     bool is_critical;
+    bool is_read; /* a store that reaches some load */
     bool is_dead; /* the passes remove it as dead */
 } tc_vertex;
 

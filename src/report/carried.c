@@ -145,13 +145,12 @@ static void note_in_loop(tester *t, const tc_touch *touch, tc_expr base, const d
     tc_expr buffer = tc_touched_buffer(a, touch);
     tc_type element = tc_buffer_of(tc_ir_before(a), buffer)->element;
     uint64_t key = tc_pair(loop->serial, tc_alias_class(&a->memory.aliases, base));
-    if (!tc_map_get(&t->index, key)) {
-        summary first = {loop, base, TC_NONE, element, d->strides[d->count - 1], .outer = d->rest};
-        if (TC_PUSH(a->ctx, &t->summaries, first))
-            tc_map_set(a->ctx, &t->index, key, t->summaries.count);
-        if (tc_failed(a->ctx)) return;
-    }
-    summary *s = &t->summaries.items[tc_map_get(&t->index, key) - 1];
+    summary first = {loop, base, TC_NONE, element, d->strides[d->count - 1], .outer = d->rest};
+    if (!tc_map_get(&t->index, key) && TC_PUSH(a->ctx, &t->summaries, first))
+        tc_map_set(a->ctx, &t->index, key, t->summaries.count);
+    uint32_t link = tc_map_get(&t->index, key);
+    if (link == 0 || link > t->summaries.count) return;
+    summary *s = &t->summaries.items[link - 1];
     if (tc_is_store(a, touch)) s->stored = buffer;
     s->is_irregular |= s->base != base || s->element != element || !d->is_regular ||
                        tc_describe(t->algebra, d->rest).varies >= tc_loop_bit(loop->depth - 1);

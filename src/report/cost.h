@@ -71,7 +71,7 @@ void tc_costs_free(tc_costs *costs);
 tc_amounts tc_cost_of_stmt(tc_costs *costs, uint32_t number);
 double tc_cycles_of_stmt(tc_costs *costs, uint32_t number);
 /* The size of a buffer whose shape depends on the sizes alone. */
-tc_formula tc_parameter_bytes(tc_costs *costs, tc_expr buffer);
+tc_formula tc_parameter_bytes(tc_costs *costs, tc_expr variable);
 
 /* The function's parameters and free variables, one by one; TC_NONE after the last. */
 tc_expr tc_input_of(const tc_function *function, uint32_t index);

@@ -222,6 +222,8 @@ void tc_find_dependences(tc_analysis *a) {
     for (; l.stmt < tc_stmt_total(a) && !tc_failed(a->ctx); l.stmt++)
         if (is_in_graph(tc_stmt_numbered(a, l.stmt))) link_stmt(&l);
     mark_critical_path(a);
+    for (uint32_t i = 0; i < a->reaching.count; i++)
+        a->vertices[a->reaching.items[i]].is_read = true;
     for (uint32_t i = 0; i < l.windows.count; i++) TC_RELEASE(a->ctx, &l.windows.items[i]);
     TC_RELEASE(a->ctx, &l.windows);
     TC_RELEASE(a->ctx, &l.linked_to);

@@ -138,8 +138,8 @@ static tc_formula merge(tc_algebra *algebra, tc_formula a, tc_formula b, combine
     for (uint32_t i = 0, j = 0; i < a.count || j < b.count;) {
         tc_symbol left = i < a.count ? a.products[i].atoms : UINT32_MAX;
         tc_symbol right = j < b.count ? b.products[j].atoms : UINT32_MAX;
-        tc_exact x = left <= right ? a.products[i++].coefficient : tc_exact_of(0);
-        tc_exact y = right <= left ? b.products[j++].coefficient : tc_exact_of(0);
+        tc_exact x = i < a.count && left <= right ? a.products[i++].coefficient : tc_exact_of(0);
+        tc_exact y = j < b.count && right <= left ? b.products[j++].coefficient : tc_exact_of(0);
         products[count] = (tc_product){combine(pool_of(algebra), x, y), TC_MIN(left, right)};
         count += sign_of(products[count].coefficient) != 0;
     }

@@ -44,7 +44,7 @@ static void write_heading(screen *s, const char *heading, uint32_t shown, uint32
 static const char *amount_text(tc_analysis *a, tc_formula f) {
     tc_write_amount(a, tc_begin_words(a), f);
     if (f.count && a->scratch.count > WIDEST_FORMULA) {
-        tc_write(tc_begin_words(a), "about ");
+        tc_write(tc_begin_words(a), f.is_bound ? "up to about " : "about ");
         double estimate = tc_estimate(&a->algebra, f);
         tc_write_amount(a, &a->scratch, tc_number((int64_t)TC_MAX(TC_MIN(estimate, 0x1p62), 0)));
     }

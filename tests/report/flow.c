@@ -81,6 +81,12 @@ Test(flow, uses_liveness_and_dead_code) {
     cr_expect_str_eq(fact_of(analysis, "dead_code"), "[1,2]");
 }
 
+Test(flow, a_store_that_is_only_forwarded_is_not_dead_as_written) {
+    tircse_analysis *analysis = analysis_of(PARAMETERS, NOALIAS "A[0] = n\nB[0] = A[0]\nA[0] = 1");
+    cr_expect_str_eq(fact_of(analysis, "dead_code"), "[]");
+    expect_within(fact_of(analysis, "recommendations"), "once the rest is optimised");
+}
+
 Test(flow, tables_and_available_expressions) {
     tircse_analysis *analysis =
         analysis_of(PARAMETERS, "if n > 0:\n    A[0] = n * 3\nA[1] = n * 3\nA[2] = n * 3");
