@@ -200,7 +200,8 @@ static tc_value read_untyped_call(tc_reader *r, tc_callee_id callee) {
     bool gets = r->ir->callees.items[callee].known == TC_FN_STRUCT_GET;
     tc_type type = TC_UNKNOWN;
     if (gets && !c.dtype_at && r->values.count > c.first) c.dtype = TC_LAST(&r->values);
-    if (gets || (r->certain && r->dialect < TC_DIALECT_0_25)) type = type_in(r, c.dtype, type);
+    if (gets || r->dialect == TC_DIALECT_0_23 || (r->certain && r->dialect == TC_DIALECT_0_24))
+        type = type_in(r, c.dtype, type);
     uint32_t first = r->operands.count;
     stack_as_written(r, c);
     return finish_call(r, callee, type, first);
