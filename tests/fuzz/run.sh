@@ -9,7 +9,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$root/build/fuzz
 
 cmake -S "$root" -B "$build" -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo \
-    -DTIRCSE_SANITIZE=address,undefined,fuzzer-no-link >/dev/null
+    -DTIRCSE_WERROR=OFF -DTIRCSE_SANITIZE=address,undefined,fuzzer-no-link >/dev/null
 cmake --build "$build" --target fuzz_reader hunt
 
 mkdir -p "$build/corpus"
