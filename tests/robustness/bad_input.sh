@@ -68,6 +68,9 @@ repeat 1000000 '\n' | expect any 'blank lines'
 head -c 100000 /dev/zero | expect 2 'NULs'
 head -c 1000000 "$tircse" | expect 2 'an executable'
 { heading && printf '    A[0] = \377\376\n'; } | expect 2 'bad UTF-8'
+printf '\377\376a' | expect 2 'half a character of UTF-16'
+printf '@T.prim_func\ndef f(W: T.00Buffer((1,))):\n    pass\n' | expect 2 'a number for a member'
+printf '@T.prim_func\ndef f(): T.evaluate(0)\n    :\n' | expect 2 'an indent after a one-line suite'
 
 sample | expect 0 'the sample'
 size=$(sample | wc -c)
