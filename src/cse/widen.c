@@ -8,6 +8,8 @@
 #include "arith/range.h"
 #include "cse/run.h"
 
+enum { NEAREST_LOOP = 8 };
+
 typedef struct widener {
     tc_stmt_visitor statements;
     tc_mutator accesses;
@@ -16,8 +18,20 @@ typedef struct widener {
     tc_exprs done; /* by node */
 } widener;
 
-/* TC_NONE if it is not an int32 sum of a size that will be regrouped. */
-static tc_expr widened_sum(tc_ir *ir, tc_expr e) {
+/* A term that the innermost loop computes from its counter would need an extension on every trip,
+ * and would fill half as many lanes if the loop were vectorised. */
+static bool extends_for_free(const widener *w, tc_expr atom) {
+    const tc_ir *ir = w->run->ir;
+    const tc_stmt *loop = tc_enclosing(w->stmt);
+    for (int i = 0; i < NEAREST_LOOP && loop && loop->kind != TC_STMT_FOR; i++)
+        loop = tc_enclosing(loop);
+    return tc_op_of(ir, atom) == TC_OP_VAR || !loop ||
+           !(tc_mentions(ir, atom) & tc_mentions(ir, loop->variable));
+}
+
+/* TC_NONE if it is not an int32 sum that gains. */
+static tc_expr widened_sum(const widener *w, tc_expr e) {
+    tc_ir *ir = w->run->ir;
     tc_linear form;
     if (tc_type_of(ir, e) != TC_INT32 || !tc_is_linear(ir, e) ||
         tc_has(ir, e, TC_HAS_EFFECT | TC_HAS_LET) || !tc_linear_of(ir, e, &form))
@@ -26,6 +40,7 @@ static tc_expr widened_sum(tc_ir *ir, tc_expr e) {
     tc_wide largest = form.constant < 0 ? -form.constant : form.constant;
     for (uint32_t i = 0; i < form.count; i++) {
         tc_term term = form.terms[i];
+        if (!extends_for_free(w, term.atom)) return TC_NONE;
         tc_expr part = tc_cast(ir, TC_INT64, term.atom);
         if (term.coefficient != 1)
             part = tc_binary(ir, TC_OP_MUL, part, tc_int(ir, TC_INT64, term.coefficient));
@@ -36,10 +51,11 @@ static tc_expr widened_sum(tc_ir *ir, tc_expr e) {
     return form.constant ? tc_binary(ir, TC_OP_ADD, sum, tc_int(ir, TC_INT64, form.constant)) : sum;
 }
 
-static tc_expr widened_index(tc_ir *ir, tc_expr index) {
-    if (tc_op_of(ir, index) != TC_OP_RAMP) return widened_sum(ir, index);
+static tc_expr widened_index(const widener *w, tc_expr index) {
+    tc_ir *ir = w->run->ir;
+    if (tc_op_of(ir, index) != TC_OP_RAMP) return widened_sum(w, index);
     tc_expr stride = tc_operand(ir, index, 1);
-    tc_expr base = tc_is_int(ir, stride) ? widened_sum(ir, tc_operand(ir, index, 0)) : TC_NONE;
+    tc_expr base = tc_is_int(ir, stride) ? widened_sum(w, tc_operand(ir, index, 0)) : TC_NONE;
     tc_expr parts[] = {base, tc_int(ir, TC_INT64, tc_int_value(ir, stride))};
     return tc_build(ir, TC_OP_RAMP, tc_type_of(ir, index), 0, parts, 2);
 }
@@ -57,7 +73,7 @@ static tc_expr leave(tc_mutator *mutator, tc_visit at, tc_expr *operands) {
     tc_ir *ir = w->run->ir;
     const tc_buffer *buffer = tc_is_access(ir, at.expr) ? tc_buffer_of(ir, operands[0]) : NULL;
     tc_expr wide = buffer && buffer->rank == 1 && !buffer->as_written
-                       ? widened_index(ir, operands[1])
+                       ? widened_index(w, operands[1])
                        : TC_NONE;
     if (wide) {
         tc_report(w->run, TC_PASS_WIDEN, w->stmt, operands[1], wide);
