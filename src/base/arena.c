@@ -31,7 +31,7 @@ void *tc_arena_allocate(tc_context *ctx, tc_arena *arena, size_t count, size_t s
     void *block = arena->next;
     arena->next += bytes;
     arena->left -= bytes;
-    return memset(block, 0, bytes);
+    return block ? memset(block, 0, bytes) : NULL;
 }
 
 void *tc_arena_copy(tc_context *ctx, tc_arena *arena, const void *items, size_t count,

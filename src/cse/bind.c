@@ -111,16 +111,16 @@ static tc_expr define(binder *b, const tc_value *value) {
 
 /* A user's let that has moved is made anew, since other lets may yet be put before the old one. */
 static void write_let(binder *b, const tc_value *value, const binding *bound) {
-    tc_stmt *old = value->has_let ? value->origin : NULL;
-    if (old && value->anchor == old) {
+    tc_stmt *old = value->origin;
+    if (value->has_let && value->anchor == old) {
         old->operands[0] = bound->definition;
 
         return;
     }
     tc_stmt *let = tc_new_let(b->run->function, bound->result, bound->definition);
     if (!let) return;
-    let->place = value->origin->place;
-    if (old) {
+    let->place = old->place;
+    if (value->has_let) {
         let->host_id = old->host_id;
         let->spelling = old->spelling;
         let->comment_above = old->comment_above;

@@ -31,6 +31,7 @@ typedef struct narrower {
     TC_VECTOR(retyping) retypings;
     tc_map wide_tags; /* the thread tags that some launch needs to keep wide */
     const tc_stmt *kernel;
+    uint32_t closed_scopes; /* around the walk: nothing in one is changed */
     int64_t added_casts;
     uint8_t counting;
 } narrower;
@@ -82,15 +83,20 @@ static bool find_fixed_operands(tc_visitor *visitor, tc_visit at) {
 static bool has_small_bounds(narrower *n, const tc_stmt *stmt) {
     for (uint32_t i = 0; i < stmt->operand_count; i++)
         if (!tc_is_int(n->ir, stmt->operands[i]) ||
+            tc_type_of(n->ir, stmt->operands[i]) != TC_INT64 ||
             !tc_range_holds((tc_range){0, INT32_MAX / 4}, tc_int_value(n->ir, stmt->operands[i])))
             return false;
     return true;
 }
 
+static bool is_closed(const tc_ir *ir, const tc_stmt *stmt) {
+    return tc_is_sealed(ir, stmt) || tc_is_wall(ir, stmt);
+}
+
 static bool find_fixed(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     narrower *n = (narrower *)visitor;
-    if (!n->kernel && (tc_is_sealed(n->ir, stmt) || tc_is_wall(n->ir, stmt))) n->kernel = stmt;
-    if (n->kernel || tc_stmt_has(stmt, TC_STMT_AS_WRITTEN) || tc_starts_threads(stmt) ||
+    n->closed_scopes += is_closed(n->ir, stmt);
+    if (n->closed_scopes > 0 || tc_stmt_has(stmt, TC_STMT_AS_WRITTEN) || tc_starts_threads(stmt) ||
         stmt->detail)
         tc_walk_expressions(n->ir, stmt, &n->fixer);
     for (uint32_t i = 0; i < stmt->operand_count; i++)
@@ -102,7 +108,7 @@ static bool find_fixed(tc_stmt_visitor *visitor, tc_stmt *stmt) {
 /* The launches of one thread tag must agree on its type. */
 static void find_wide_tags(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     narrower *n = (narrower *)visitor;
-    if (n->kernel == stmt) n->kernel = NULL;
+    n->closed_scopes -= is_closed(n->ir, stmt);
     if (stmt->kind == TC_STMT_LAUNCH &&
         (node_at(n, stmt->variable)->is_fixed || !has_small_bounds(n, stmt)))
         tc_map_set(n->run->ctx, &n->wide_tags, stmt->key, true);
@@ -207,7 +213,7 @@ static void retype(narrower *n, tc_stmt *stmt) {
 
 static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     narrower *n = (narrower *)visitor;
-    if (!n->kernel && stmt->kind == TC_STMT_LAUNCH) n->kernel = stmt;
+    if (stmt->kind == TC_STMT_LAUNCH && !n->kernel) n->kernel = stmt;
     bool retyped = n->kernel && can_retype(n, stmt);
     for (uint32_t i = 0; n->kernel && i < stmt->operand_count; i++) {
         if (!retyped && tc_operand_role(n->ir, stmt, i) == TC_ROLE_AS_WRITTEN) continue;
@@ -215,7 +221,7 @@ static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
         propose(n, &stmt->operands[i], retyped ? narrow_form(n, result) : result);
     }
     if (retyped) retype(n, stmt);
-    return !tc_is_sealed(n->ir, stmt) && !tc_is_wall(n->ir, stmt);
+    return !is_closed(n->ir, stmt);
 }
 
 static void leave_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {

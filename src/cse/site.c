@@ -96,6 +96,16 @@ static void weigh_repetition(climb *c, uint32_t floor) {
     spent->share += (float)share;
 }
 
+/* A GPU thread has few registers, and its compiler is the better judge of which integers to keep
+ * in them across a loop. What the host can compute costs the thread none. */
+static uint32_t floor_for_registers(const climb *c, uint32_t floor) {
+    uint32_t kernel = c->scopes[c->start].kernel;
+    if (c->chooser->run->options->goal != TC_GOAL_MACHINE_CODE || c->is_dear || !kernel ||
+        floor < kernel)
+        return floor;
+    return TC_MAX(floor, c->scopes[c->start].level_start);
+}
+
 static void explain(const climb *c, uint32_t floor) {
     const tc_run *run = c->chooser->run;
     if (c->scopes[c->best.depth].level <= c->scopes[floor].level || c->safe_depth <= floor ||
@@ -115,6 +125,7 @@ tc_choice tc_choose_site(tc_chooser *chooser, tc_expr e, uint32_t earliest, uint
     if (!tc_can_cross_launch(ir, e)) floor = TC_MAX(floor, scopes[start].kernel);
     climb c = {
         chooser, scopes, e, start, safe_depth, is_dear(ir, e), true, false, {start, TC_PASS_CSE}};
+    floor = floor_for_registers(&c, floor);
     for (uint32_t depth = start; depth > floor && start - depth < FURTHEST_MOVE; depth--)
         step_out(&c, depth);
     weigh_repetition(&c, floor);
