@@ -119,9 +119,8 @@ const tc_summary *tc_summarise(tc_facts *facts, tc_expr e) {
 /* Under the facts in scope */
 
 static void apply_latest_fact(const tc_facts *facts, tc_expr e, tc_refinement *refined) {
-    uint32_t latest = e < facts->latest_fact.count ? facts->latest_fact.items[e] : 0;
-    if (!latest) return;
-    const tc_fact *fact = &facts->facts.items[latest - 1];
+    const tc_fact *fact = tc_latest_fact(facts, e);
+    if (!fact) return;
     refined->range = tc_range_narrow(refined->range, fact->range.lo, fact->range.hi);
     refined->depth = TC_MAX(refined->depth, fact->depth) & INT32_MAX;
 }
@@ -136,12 +135,14 @@ static tc_refinement refine(tc_facts *facts, tc_expr e, int reach) {
     if (count > 0 && TC_SLOT(ir->ctx, &facts->refinements, e)->epoch == refined.epoch)
         return facts->refinements.items[e];
     tc_range in[3] = {{0}};
+    bool is_sharper = false;
     for (uint32_t i = 0; i < count; i++) {
         tc_refinement operand = refine(facts, tc_operand(ir, e, i), reach - 1);
         in[i] = operand.range;
+        is_sharper |= !tc_range_within(tc_summary_of(facts, tc_operand(ir, e, i))->range, in[i]);
         refined.depth = TC_MAX(refined.depth, operand.depth) & INT32_MAX;
     }
-    if (count > 0) {
+    if (is_sharper) {
         tc_ranged out = outcome_of(ir, e, in);
         refined.range = tc_range_narrow(refined.range, out.range.lo, out.range.hi);
         refined.safe = refined.safe || out.safe;

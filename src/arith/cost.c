@@ -22,19 +22,26 @@ typedef struct marker {
     tc_simplifier *s;
 } marker;
 
+static bool is_news(const tc_simplifier *s, tc_expr e) {
+    return tc_arity(s->ir, e) > 0 && tc_op_of(s->ir, e) != TC_OP_ELEMENT && !tc_was_seen(s, e);
+}
+
+/* Indices were noted as they were finished. No choice turns on where a float will be hoisted to. */
 static bool mark(tc_visitor *visitor, tc_visit at) {
     tc_simplifier *s = ((marker *)visitor)->s;
-    if (tc_arity(s->ir, at.expr) == 0 || tc_was_seen(s, at.expr)) return false;
-    if (tc_role_of(s->ir, at) != TC_ROLE_SURE && tc_role_of(s->ir, at) != TC_ROLE_UNSURE)
-        return false;
-    if (tc_has(s->ir, at.expr, TC_PINNED | TC_HAS_LET)) return true;
-    tc_site site = tc_site_at(s->facts, home_depth(s, at.expr));
-    tc_recall(s, at.expr)->seen = site;
-    return true;
+    if (!is_news(s, at.expr)) return false;
+    tc_role role = tc_role_of(s->ir, at);
+    if (role != TC_ROLE_SURE && role != TC_ROLE_UNSURE) return false;
+    if (!tc_has(s->ir, at.expr, TC_PINNED | TC_HAS_LET)) {
+        bool is_float = tc_is_float(tc_type_of(s->ir, at.expr));
+        tc_site site = tc_site_at(s->facts, is_float ? tc_depth(s->facts) : home_depth(s, at.expr));
+        tc_recall(s, at.expr)->seen = site;
+    }
+    return !tc_is_access(s->ir, at.expr);
 }
 
 void tc_note_computed(tc_simplifier *s, tc_expr e) {
-    tc_walk(s->ir, e, &(marker){{mark, NULL, NULL}, s}.visitor);
+    if (is_news(s, e)) tc_walk(s->ir, e, &(marker){{mark, NULL, NULL}, s}.visitor);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): `reach` bounds it */

@@ -142,6 +142,12 @@ static inline bool tc_site_is_open(const tc_facts *facts, tc_site site) {
            facts->scopes.items[site.depth].serial == site.serial;
 }
 
+/* NULL if there is none on the node itself. */
+static inline const tc_fact *tc_latest_fact(const tc_facts *facts, tc_expr e) {
+    uint32_t latest = e < facts->latest_fact.count ? facts->latest_fact.items[e] : 0;
+    return latest ? &facts->facts.items[latest - 1] : NULL;
+}
+
 /* Could a fact that now holds bear on `e`? */
 static inline bool tc_facts_touch(const tc_facts *facts, tc_expr e) {
     return (tc_mentions(facts->ir, e) & tc_current_scope(facts)->mentions) != 0;

@@ -81,7 +81,9 @@ static tc_expr constant_by_range(tc_simplifier *s, tc_expr e) {
     if (s->keep_forms || tc_is_vector(type) || !(tc_is_integer(type) || tc_is_bool(type)) ||
         tc_has(s->ir, e, TC_PINNED))
         return e;
-    tc_range range = tc_range_of(s->facts, e);
+    /* Guards seldom fix a sum without fixing its terms, and refining each one is slow. */
+    bool is_plain_sum = tc_is_linear(s->ir, e) && !tc_latest_fact(s->facts, e);
+    tc_range range = is_plain_sum ? tc_summary_of(s->facts, e)->range : tc_range_of(s->facts, e);
     return range.lo == range.hi ? tc_step(s, "range", e, tc_int(s->ir, type, range.lo)) : e;
 }
 
@@ -222,6 +224,10 @@ static void keep_products_apart(tc_simplifier *s, tc_expr sum, tc_expr *operands
 static tc_expr simplify_node(tc_simplifier *s, tc_expr e) {
     tc_ir *ir = s->ir;
     if (!e || tc_has(ir, e, TC_HAS_EFFECT)) return e;
+    bool is_choice = tc_op_of(ir, e) == TC_OP_SELECT || tc_op_of(ir, e) == TC_OP_IF_THEN_ELSE;
+    bool is_float_work =
+        tc_is_float(tc_type_of(ir, e)) && !is_choice && tc_op_of(ir, e) != TC_OP_CAST;
+    if (is_float_work || tc_is_access(ir, e)) return conclude(s, e);
     tc_expr folded = s->keep_forms || tc_has(ir, e, TC_HAS_VARIABLE) ? TC_NONE : tc_fold(ir, e);
     if (folded) return tc_step(s, "fold", e, folded);
     e = tc_first_written(ir, e);

@@ -299,12 +299,14 @@ static void leave(tc_visitor *visitor, tc_visit at) {
     }
     bool nameable = is_nameable(p, at);
     bool pinned = tc_has(p->ir, e, TC_PINNED);
-    uint32_t safe_depth = pinned ? TC_NOWHERE : own_safe_depth(p, e);
     tc_value_id id =
         new_value(p, nameable ? TC_VALUE_NAMEABLE : TC_VALUE_INLINE, e, tc_arity(p->ir, e));
     tc_value *value = value_at(p, id);
-    value->safe_depth = TC_MAX(value->safe_depth, safe_depth);
     if (pinned) value->site.depth = tc_depth(facts_of(p));
+    /* Most values depend on their own suite, and then nothing turns on whether they are safe. */
+    bool may_move = value->site.depth < tc_depth(facts_of(p)) || (top_frame(p)->root && !pinned);
+    uint32_t safe_depth = may_move ? own_safe_depth(p, e) : TC_NOWHERE;
+    value->safe_depth = TC_MAX(value->safe_depth, safe_depth);
     if (nameable) {
         place(p, id);
         node_at(p, e)->value = id;

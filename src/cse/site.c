@@ -120,6 +120,7 @@ static void explain(const climb *c, uint32_t floor) {
 tc_choice tc_choose_site(tc_chooser *chooser, tc_expr e, uint32_t earliest, uint32_t safe_depth) {
     const tc_ir *ir = chooser->run->ir;
     uint32_t start = tc_depth(&chooser->facts);
+    if (earliest == start) return (tc_choice){start, TC_PASS_CSE};
     const tc_scope *scopes = chooser->facts.scopes.items;
     uint32_t floor = TC_MAX(earliest, scopes[start].wall);
     if (!tc_can_cross_launch(ir, e)) floor = TC_MAX(floor, scopes[start].kernel);

@@ -92,7 +92,7 @@ static bool enter_expression(tc_visitor *visitor, tc_visit at) {
     else if (op == TC_OP_FORM || (op == TC_OP_CALL && tc_has(ir, at.expr, TC_PINNED) &&
                                   (tc_callee_of(ir, at.expr)->effect > TC_EFFECT_PURE)))
         record(f, &memory->reads, (tc_location){0}, TC_NONE);
-    return true;
+    return !tc_is_access(ir, at.expr) || !tc_operands_lack(ir, at.expr, TC_PINNED | TC_HAS_READ);
 }
 
 static bool enter_for_reads(tc_stmt_visitor *visitor, tc_stmt *stmt) {
@@ -167,15 +167,6 @@ tc_location tc_locate_load(tc_memory *memory, tc_expr load) {
     const tc_access_list *stores = accesses_of_class(memory, &memory->writes, base);
     return stores && stores->count > 0 ? tc_locate(&memory->aliases, load)
                                        : (tc_location){.base = base};
-}
-
-tc_access *tc_step_back(tc_history *history, uint32_t first) {
-    tc_access *own = history->own_left ? &history->own->items[history->own_left - 1] : NULL;
-    tc_access *wild = history->wild_left ? &history->wild->items[history->wild_left - 1] : NULL;
-    tc_access *latest = wild && (!own || wild->position >= own->position) ? wild : own;
-    if (!latest || latest->position < first) return NULL;
-    --*(latest == wild ? &history->wild_left : &history->own_left);
-    return latest;
 }
 
 bool tc_has_exit_between(const tc_memory *memory, uint32_t from, uint32_t to) {

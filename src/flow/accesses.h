@@ -65,7 +65,14 @@ typedef struct tc_history {
 tc_history tc_history_of(const tc_memory *memory, const tc_access_table *table, tc_expr base,
                          uint32_t position);
 /* The next one, unless it is before `first`; NULL at the end. */
-tc_access *tc_step_back(tc_history *history, uint32_t first);
+static inline tc_access *tc_step_back(tc_history *history, uint32_t first) {
+    tc_access *own = history->own_left ? &history->own->items[history->own_left - 1] : NULL;
+    tc_access *wild = history->wild_left ? &history->wild->items[history->wild_left - 1] : NULL;
+    tc_access *latest = wild && (!own || wild->position >= own->position) ? wild : own;
+    if (!latest || latest->position < first) return NULL;
+    --*(latest == wild ? &history->wild_left : &history->own_left);
+    return latest;
+}
 
 /* As tc_locate(), but gives the base alone if no store could touch it, which is quicker. */
 tc_location tc_locate_load(tc_memory *memory, tc_expr load);

@@ -13,6 +13,7 @@ typedef struct search {
 
 /* Another thread's index may be ours, so in shared memory only ranges keep two accesses apart. */
 static tc_alias relation_to(const search *s, const tc_access *write, bool in_step) {
+    if (tc_are_apart(s->location, &write->location)) return TC_ALIAS_CANNOT;
     const tc_aliases *aliases = &s->memory->aliases;
     tc_alias alias = tc_alias_of(aliases, s->location, &write->location, in_step);
     if (alias != TC_ALIAS_CANNOT || !in_step || !s->contended) return alias;
@@ -48,6 +49,7 @@ const tc_stmt *tc_writer_in_loop(const tc_memory *memory, const tc_stmt *loop,
 
 /* The latest write at or after `first` that may touch the location, or at which steps ran out. */
 static tc_access *latest_write(search *s, uint32_t first, uint32_t end, tc_alias *alias) {
+    if (first >= end) return NULL;
     tc_history history = writes_before(s, end);
     for (tc_access *write = NULL; (write = tc_step_back(&history, first));) {
         *alias = --s->steps < 0 ? TC_ALIAS_MAY : relation_to(s, write, true);
@@ -149,6 +151,7 @@ static bool is_boundary(const search *s, const tc_stmt *owner) {
 /* A write by the statement that owns a suite, or by any trip if it is a loop. */
 static const tc_stmt *writer_at_head(search *s, const tc_stmt *owner) {
     if (tc_is_loop(owner)) return writer_in_loop(s, owner);
+    if (tc_is_private(&s->memory->aliases.pointers, s->location->base)) return NULL;
     uint32_t position = tc_extent_of(s->memory, owner).begin;
     tc_history history = writes_before(s, position + 1);
     return tc_step_back(&history, position) ? owner : NULL;
