@@ -10,9 +10,11 @@ typedef struct system {
     bool contradicts;
 } system;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH_UNKNOWN(u, mask)                                                              \
     for (uint32_t rest = (mask), u = 0; rest && (u = (uint32_t)__builtin_ctz(rest), true); \
          rest &= rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 bool tc_row_add(tc_row *row, int64_t scale, const tc_row *other) {
     tc_wide constant = row->constant + (tc_wide)scale * other->constant;

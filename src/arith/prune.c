@@ -269,17 +269,18 @@ static bool is_choice(tc_op op) {
     return op == TC_OP_MIN || op == TC_OP_MAX || op >= TC_OP_CAST;
 }
 
-/* A condition on a choice between constants, or a choice inside a choice, can shrink even so. */
+/* A choice whose value is compared with a constant, or chosen from again, can shrink even so. */
 static bool has_constant_choice(const search *s) {
+    bool has_choice = false;
+    bool has_constant = false;
     for (uint32_t i = 1; i < s->count; i++) {
-        const place *at = &s->places[i];
-        tc_op user = tc_op_of(s->ir, s->places[at->parent].expr);
-        bool is_constant = tc_is_int(s->ir, at->expr);
-        if (at->parent ? is_choice(user) && (is_constant || user == TC_OP_CAST)
-                       : is_constant && type_at(s, i) == TC_BOOL)
-            return true;
+        bool is_constant = tc_is_int(s->ir, s->places[i].expr);
+        has_choice |= (s->places[i].arity && is_choice(tc_op_of(s->ir, s->places[i].expr))) ||
+                      (is_constant && type_at(s, i) == TC_BOOL);
+        has_constant |= is_constant;
     }
-    return false;
+    return has_choice && has_constant &&
+           (type_at(s, 0) == TC_BOOL || !tc_is_linear(s->ir, s->root));
 }
 
 /* So can a division of a term that has few values. */

@@ -187,6 +187,15 @@ static bool has_constant(const tc_ir *ir, tc_expr e) {
     return tc_is_int(ir, e);
 }
 
+/* Terms that share a coefficient are multiplied once. */
+static bool needs_own_product(const tc_linear *form, uint32_t index) {
+    int64_t coefficient = form->terms[index].coefficient;
+    for (uint32_t i = 0; i < index; i++)
+        if (form->terms[i].coefficient == coefficient || form->terms[i].coefficient == -coefficient)
+            return false;
+    return coefficient != 1 && coefficient != -1;
+}
+
 /* About what its size will be once like terms are collected. */
 static uint32_t collected_size(const tc_ir *ir, tc_expr e) {
     tc_linear form;
@@ -200,8 +209,7 @@ static uint32_t collected_size(const tc_ir *ir, tc_expr e) {
     bool adds = form.constant != 0;
     for (uint32_t i = 0; i < form.count; i++) {
         int64_t coefficient = form.terms[i].coefficient;
-        size += 1 + collected_size(ir, form.terms[i].atom) +
-                (coefficient == 1 || coefficient == -1 ? 0 : 2);
+        size += 1 + collected_size(ir, form.terms[i].atom) + (needs_own_product(&form, i) ? 2 : 0);
         adds |= coefficient != -1;
     }
     return size + (form.constant != 0 || !adds ? 2 : 0) - 1;

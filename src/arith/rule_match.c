@@ -278,11 +278,24 @@ static bool match_item(tc_matcher *m, part p, tc_term item, const goal *rest) {
            match(m, p.pattern, scaled(m->ir, b->type, item.atom, coefficient), rest);
 }
 
+/* With padding, the rest of a sum is there to cancel something, which a stranger cannot. */
+static bool is_stranger(const tc_matcher *m, const goal *g, part p, uint32_t item) {
+    const bag *b = g->bag;
+    bool is_rest = b->is_top && b->op == TC_OP_ADD && !(g->parts & (g->parts - 1)) &&
+                   is_free_name(m, p.pattern);
+    if (m->latitude != TC_MATCH_PADDED || !is_rest || !b->items[item].atom) return false;
+    uint32_t matched = 0;
+    for (uint32_t i = 0; i < b->item_count; i++)
+        if (!(g->items >> i & 1)) matched |= tc_mentions(m->ir, b->items[i].atom);
+    return !(matched & tc_mentions(m->ir, b->items[item].atom));
+}
+
 static bool take_one(tc_matcher *m, const goal *g, part p, goal rest) {
     const bag *b = g->bag;
     for (uint32_t i = 0; i < b->item_count; i++) {
         rest.items = g->items & ~(1U << i);
-        if (g->items >> i & 1 && match_item(m, p, b->items[i], &rest)) return true;
+        if (g->items >> i & 1 && !is_stranger(m, g, p, i) && match_item(m, p, b->items[i], &rest))
+            return true;
     }
     bool has_constant = b->item_count && !b->items[b->item_count - 1].atom;
     rest.items = g->items;

@@ -20,6 +20,7 @@ const tc_pattern tc_builtin_leaves[] = {
     NAME(5, TC_BOOL), NAME(6, TC_BOOL), NAME(7, TC_VOID), NAME(8, TC_VOID), NAME(9, TC_VOID),
 };
 
+/* NOLINTBEGIN(bugprone-branch-clone, misc-redundant-expression): the notation folds constants */
 /* clang-format off */
 
 /* Sums */
@@ -29,7 +30,7 @@ const tc_pattern tc_builtin_leaves[] = {
          ADD(MUL(SUB(x, MOD(x, y)), c0), z)),                                                      \
     RULE(kind "div-rejoin-offset", ADD(MUL(ADD(DIV(x, y), z), y), MOD(x, y)), ADD(MUL(z, y), x)),  \
     RULE(kind "div-in-sum", ADD(MUL(DIV(x, c0), c1), y),                                           \
-         ADD(MUL(SUB(x, MOD(x, c0)), FLOORDIV(c1, c0)), y), IF(DIVIDES(c0, c1)), GUESSES)
+         ADD(MUL(SUB(x, MOD(x, c0)), FLOORDIV(c1, c0)), y), IF(DIVIDES(c0, c1)), TERMS_ONLY)
 
 #define SUM_OF_EXTREME(name, OP, DUAL)                                                             \
     RULE(name "-in-sum", ADD(MUL(OP(x, y), c0), z), OP(ADD(MUL(x, c0), z), ADD(MUL(y, c0), z)),    \
@@ -63,8 +64,9 @@ static const tc_rule sums[] = {
     RULE("floormod-reflect", SUB(c1, FLOORMOD(x, c0)), FLOORMOD(SUB(N(-1), x), c0),
          IF(AND(POSITIVE(c0), EQ(c1, SUB(c0, N(1))))), TERMS_ONLY),
     RULE("common-factor", ADD(MUL(MUL(x, z), c0), MUL(MUL(y, z), c1)),
-         MUL(ADD(MUL(x, c0), MUL(y, c1)), z), GUESSES),
-    RULE("own-factor", ADD(MUL(MUL(x, z), c0), MUL(z, c1)), MUL(ADD(MUL(x, c0), c1), z), GUESSES),
+         MUL(ADD(MUL(x, c0), MUL(y, c1)), z), TERMS_ONLY),
+    RULE("own-factor", ADD(MUL(MUL(x, z), c0), MUL(z, c1)), MUL(ADD(MUL(x, c0), c1), z),
+         TERMS_ONLY),
     RULE("min-plus-max", ADD(MUL(MIN(x, y), c0), MUL(MAX(x, y), c0)), MUL(ADD(x, y), c0)),
     SUM_OF_EXTREME("min", MIN, MAX),
     SUM_OF_EXTREME("max", MAX, MIN),
@@ -103,6 +105,8 @@ static const tc_rule floor_quotients[] = {
     RULE("floordiv-negative-multiple", OF_SUMS(FLOORDIV(ADD(MUL(x, c0), y), c1)),
          ADD(MUL(x, FLOORDIV(c0, c1)), FLOORDIV(y, c1)), IF(AND(NEGATIVE(c1), DIVIDES(c1, c0))),
          TERMS_ONLY),
+    RULE("floordiv-exact", OF_SUMS(FLOORDIV(MUL(x, c0), c1)), MUL(x, FLOORDIV(c0, c1)),
+         IF(AND(NEGATIVE(c1), DIVIDES(c1, c0))), TERMS_ONLY),
     RULE("floordiv-negated", OF_SUMS(FLOORDIV(MUL(x, c0), c1)), FLOORDIV(x, FLOORDIV(c1, c0)),
          IF(AND(NEGATIVE(c0), DIVIDES(c0, c1))), TERMS_ONLY),
     RULE("floordiv-product", FLOORDIV(MUL(MUL(x, y), c0), y), MUL(x, c0)),
@@ -381,6 +385,7 @@ static const tc_rule_table tables[TC_OP_COUNT] = {
 };
 
 /* clang-format on */
+/* NOLINTEND(bugprone-branch-clone, misc-redundant-expression) */
 
 tc_rule_table tc_builtin_rules(tc_op family) {
     return tables[family];
