@@ -29,7 +29,7 @@ extern const tc_pattern tc_builtin_leaves[];
 #define SHARED(a, b, c) (((NAMES a & NAMES b) | (NAMES b & NAMES c)) & ~NAMES w ? TC_SHARED_BIT : 0)
 #define NODE(op, arity, a, b, c)                                                             \
     ((&(const tc_pattern){op, arity, false, TC_VOID, 0, {PATTERN a, PATTERN b, PATTERN c}}), \
-     NAMES a | NAMES b | NAMES c, (op == TC_OP_MUL && !NAMES b ? 0 : TC_FAMILY_BIT(op)),     \
+     NAMES a | NAMES b | NAMES c, (op == TC_OP_MUL && NAMES b == 0 ? 0 : TC_FAMILY_BIT(op)), \
      NEAR a | NEAR b | NEAR c | SHARED(a, b, c), ANYWHERE a | ANYWHERE b | ANYWHERE c)
 #define UNARY(op, a) NODE(TC_OP_##op, 1, a, NOTHING, NOTHING)
 #define BINARY(op, a, b) NODE(TC_OP_##op, 2, a, b, NOTHING)
