@@ -576,6 +576,349 @@ TIRCSE_API const tircse_table *tircse_table_of_direct_subexpressions(tircse_quer
 TIRCSE_API const tircse_table *
 tircse_table_merge_equivalent(tircse_query *query, const tircse_table *table, tircse_facts *facts);
 
+/* ---- Running and checking ------------------------------------------------------------------ */
+
+/* A function that was parsed may call the others of its script. What a program itself does wrong
+ * is a result, not an error of the context. */
+
+/* The value of a parameter, or of a variable in a parameter's shape. Items are converted to the
+ * parameter's type: floats are rounded, and integers must fit. */
+typedef struct tircse_array {
+    const char *name;
+    tircse_type type; /* of one item, which has one lane; a 16-bit float is its bits */
+    const void *data;
+    size_t count;         /* 1 for a scalar */
+    const int64_t *shape; /* NULL in a flat list; it can give symbolic sizes their values */
+    size_t rank;
+} tircse_array;
+
+/* The arguments that you choose for one run. The rest are generated from a seed. */
+typedef struct tircse_input {
+    const tircse_array *arguments;
+    size_t count;
+} tircse_input;
+
+/* Called every few million steps of a run. It must not use the context. */
+typedef void (*tircse_progress)(void *user, uint64_t steps);
+
+#define TIRCSE_ALL_BLOCKS UINT64_MAX
+
+/* ---- Running ------------------------------------------------------------------------------- */
+
+typedef struct tircse_run tircse_run;
+
+typedef struct tircse_run_options {
+    size_t size;
+    uint64_t seed;
+    uint64_t max_steps;  /* a step is about one operation on one lane; the default is 4e9 */
+    uint64_t max_blocks; /* run in one GPU launch, beyond which a grid is sampled; default 64 */
+    tircse_progress progress;
+    void *user;
+    bool allow_overflow; /* signed overflow wraps, and the run goes on */
+    bool stub_calls;     /* a call that has no definition gives a made-up value */
+    bool lazy;           /* Select, and, or skip what they do not need; work is then not counted */
+} tircse_run_options;
+
+typedef enum tircse_ending {
+    TIRCSE_END_FINISHED = 0,
+    TIRCSE_END_ASSERTION = 1,
+    TIRCSE_END_FAULT = 2,    /* a bad division, access or extent, or a false assumption */
+    TIRCSE_END_OVERFLOW = 3, /* of int32 or int64, or a shift count out of range */
+    TIRCSE_END_LIMIT = 4,    /* too many steps or too much memory */
+    TIRCSE_END_EXTERNAL = 5  /* a call that has no definition */
+} tircse_ending;
+
+typedef struct tircse_outcome {
+    size_t size;
+    tircse_ending ending;
+    uint32_t line, column; /* these three say where and why it ended, unless it finished */
+    const char *message;
+    uint64_t steps, overflows;
+    uint64_t blocks_run, blocks_launched; /* these differ if a grid was sampled */
+    bool stubbed;                         /* some call was given a made-up value */
+} tircse_outcome;
+
+/* Work done, scaled up to the whole of any sampled grid. */
+typedef struct tircse_counts {
+    size_t size;
+    uint64_t executions;
+    uint64_t int_ops, div_ops, float_ops; /* the integer divisions are among int_ops too */
+    uint64_t loads, stores, barriers;
+} tircse_counts;
+
+/* `input` and `options` may be NULL. The run is freed with its function, and cannot be read once
+ * that has changed. A function that cannot be interpreted is a TIRCSE_ERROR_UNSUPPORTED. */
+TIRCSE_API tircse_run *tircse_function_run(tircse_function *function, const tircse_input *input,
+                                           const tircse_run_options *options);
+TIRCSE_API void tircse_run_free(tircse_run *run);
+
+/* These fill a struct whose `size` must be set. What they point to belongs to the run. */
+TIRCSE_API bool tircse_run_outcome(const tircse_run *run, tircse_outcome *outcome);
+/* Of one statement without its body, or of the whole function if `stmt` is NULL. */
+TIRCSE_API bool tircse_run_counts(const tircse_run *run, const tircse_stmt *stmt,
+                                  tircse_counts *counts);
+/* The parameters and then the free variables, as the run left them. NULL beyond the last. A scalar
+ * has no shape, and a buffer with gaps has that of its flat storage. */
+TIRCSE_API const tircse_array *tircse_run_argument(const tircse_run *run, size_t index);
+/* NULL if the argument of that name holds these values, bit for bit but with all NaNs equal.
+ * Otherwise the first difference, which the run keeps for its JSON. */
+TIRCSE_API const char *tircse_run_expect(tircse_run *run, const tircse_array *expected);
+
+enum {
+    TIRCSE_RUN_JSON = 1,        /* one JSON object */
+    TIRCSE_RUN_BY_STATEMENT = 2 /* with the counts of each statement */
+};
+
+TIRCSE_API const char *tircse_run_print(tircse_run *run, unsigned flags, size_t *length);
+
+/* ---- Checking ------------------------------------------------------------------------------ */
+
+typedef struct tircse_check_options {
+    size_t size;
+    uint64_t seed;
+    uint64_t max_steps, max_blocks; /* as for a run */
+    tircse_progress progress;
+    void *user;
+    /* If there are any, each input is one of these, with what it leaves out generated. */
+    const tircse_input *inputs;
+    size_t input_count;
+    uint32_t trials;     /* how many inputs to try; by default 2 to 256, by what they cost */
+    bool allow_overflow; /* the second function may overflow or wrap where the first does not */
+} tircse_check_options;
+
+typedef enum tircse_verdict {
+    TIRCSE_NOT_RUN = 0, /* the first function finished on no input, so nothing is known */
+    TIRCSE_SAME = 1,
+    TIRCSE_DIFFERS = 2
+} tircse_verdict;
+
+typedef struct tircse_comparison {
+    size_t size;
+    tircse_verdict verdict;
+    uint32_t compared, dropped; /* an input is dropped if the first function goes wrong on it */
+    bool sampled, stubbed;      /* some grid was not run in full; some call had no definition */
+    bool in_after;              /* the place is in the second function */
+    uint32_t line, column;
+    /* The difference, or why nothing could be run, and the input that this is about. */
+    char message[512], input[512];
+} tircse_comparison;
+
+/* Tests that `after` does what `before` does, wherever that runs without fault. They must be of one
+ * context. Fills `comparison`, whose `size` must be set; false means an error, not a difference. */
+TIRCSE_API bool tircse_function_check(tircse_function *before, tircse_function *after,
+                                      const tircse_check_options *options,
+                                      tircse_comparison *comparison);
+
+/* ---- Emitting C ---------------------------------------------------------------------------- */
+
+/* One self-contained C11 file, as printed text. A GPU kernel is a TIRCSE_ERROR_UNSUPPORTED. */
+TIRCSE_API const char *tircse_script_emit_c(tircse_script *script, size_t *length);
+TIRCSE_API const char *tircse_function_emit_c(tircse_function *function, size_t *length);
+
+/* ---- Rules --------------------------------------------------------------------------------- */
+
+/* docs/rules.md describes the language of terms and rules. */
+typedef struct tircse_rules tircse_rules;
+
+/* The built-in rules, as a rule file. It is printed text: see tircse_script_print(). */
+TIRCSE_API const char *tircse_builtin_rules_print(tircse_context *context, size_t *length);
+
+/* Reads a rule file, which need not end with a NUL. */
+TIRCSE_API tircse_rules *tircse_rules_parse(tircse_context *context, const char *text,
+                                            size_t length);
+TIRCSE_API void tircse_rules_free(tircse_rules *rules);
+TIRCSE_API size_t tircse_rules_count(const tircse_rules *rules);
+
+/* Proofs come from z3, which is run as a child process. Without it, what a search cannot settle is
+ * only tested. */
+typedef struct tircse_prover_options {
+    size_t size;
+    const char *z3; /* the program: NULL means "z3" on PATH, and "" means none */
+    /* Called before each rule is checked. */
+    void (*progress)(void *user, size_t done, size_t count);
+    void *user;
+} tircse_prover_options;
+
+/* Gives each rule its verdict, unless that has been done. A bad rule is not an error here. */
+TIRCSE_API bool tircse_rules_check(tircse_rules *rules, const tircse_prover_options *options);
+/* Checks, and then fails with TIRCSE_ERROR_ARGUMENT if a rule is refuted. Only accepted rules can
+ * be put in options. They no longer change, so any number of contexts and threads may use them. */
+TIRCSE_API bool tircse_rules_accept(tircse_rules *rules, const tircse_prover_options *options);
+/* Did the check want z3, and not find it? */
+TIRCSE_API bool tircse_rules_lacked_z3(const tircse_rules *rules);
+
+/* From best to worst. */
+typedef enum tircse_rule_verdict {
+    TIRCSE_RULE_PROVED = 1,
+    TIRCSE_RULE_TESTED = 2,    /* no counterexample, and no proof */
+    TIRCSE_RULE_OVERFLOWS = 3, /* the right side can overflow or fault where the left does not */
+    TIRCSE_RULE_REFUTED = 4    /* for some values both sides are defined, and differ */
+} tircse_rule_verdict;
+
+/* "proved", "tested", "overflows" or "refuted"; NULL for anything else. */
+TIRCSE_API const char *tircse_rule_verdict_name(tircse_rule_verdict verdict);
+
+/* Values that the interpreter has confirmed, as text such as "-3", "0.5", "nan" or "True". */
+typedef struct tircse_counterexample {
+    size_t count;
+    const char *const *names, *const *values;
+    const char *left_term, *right_term; /* the two sides, with the values put in */
+    const char *left_value;
+    const char *right_value; /* NULL if the right side has none */
+    const char *right_fault; /* why not */
+} tircse_counterexample;
+
+typedef struct tircse_rule_info {
+    size_t size;
+    const char *name;
+    uint32_t line, column;
+    size_t type_count;
+    tircse_type type; /* the one that the next three fields are about */
+    tircse_rule_verdict verdict;
+    bool never_differs;                          /* that much is proved, whatever the verdict */
+    const tircse_counterexample *counterexample; /* NULL if it is proved or tested */
+} tircse_rule_info;
+
+#define TIRCSE_WORST_TYPE SIZE_MAX
+
+/* Fills `info`, whose `size` must be set, for one of a checked rule's types: by its index, or the
+ * first that has the worst verdict. What it points to lasts as long as the rules. */
+TIRCSE_API bool tircse_rules_describe(const tircse_rules *rules, size_t rule, size_t type_index,
+                                      tircse_rule_info *info);
+
+/* Warnings about a rule that can loop, that an earlier one shadows, that the simplifier already
+ * knows, or whose condition seems never to hold. Beyond the last this gives NULL. */
+TIRCSE_API const tircse_diagnostic *tircse_rules_warning(const tircse_rules *rules, size_t index);
+
+/* All that the check found, as the JSON of `tircse rules check --json`. It is printed text. */
+TIRCSE_API const char *tircse_rules_print_json(tircse_rules *rules, size_t *length);
+
+/* ---- Terms --------------------------------------------------------------------------------- */
+
+typedef struct tircse_simplify_options {
+    size_t size;
+    bool assume_no_overflow;
+    const tircse_rules *rules; /* accepted ones, to try before the built-in ones */
+    const char *variables;     /* such as "n:int64, f:float32"; other names are int32 */
+    /* Called for each step. The text lasts for the call, which must not use the context. */
+    void (*trace)(void *user, const char *rule, const char *before, const char *after);
+    void *user;
+} tircse_simplify_options;
+
+/* The normal form of "TERM" or "TERM if FACTS". It is printed text. */
+TIRCSE_API const char *tircse_simplify(tircse_context *context, const char *term,
+                                       const tircse_simplify_options *options, size_t *length);
+
+typedef enum tircse_equivalence {
+    TIRCSE_EQUIVALENT = 1, /* equal wherever the facts hold and both are defined */
+    TIRCSE_NOT_EQUIVALENT = 2,
+    TIRCSE_EQUIVALENCE_UNKNOWN = 3
+} tircse_equivalence;
+
+typedef struct tircse_equivalence_info {
+    size_t size;
+    tircse_equivalence answer;
+    const tircse_counterexample *counterexample; /* lasts until the context's next comparison */
+    bool lacked_z3;
+} tircse_equivalence_info;
+
+/* Fills `info`, whose `size` must be set. Either term may have facts, and they hold for both. Of
+ * `options`, only `variables` is read. An error in `b` is on line 2. */
+TIRCSE_API bool tircse_compare_terms(tircse_context *context, const char *a, const char *b,
+                                     const tircse_simplify_options *options,
+                                     const tircse_prover_options *prover,
+                                     tircse_equivalence_info *info);
+
+/* ---- Analysis ------------------------------------------------------------------------------ */
+
+/* Where a function's work goes and what would remove it, found without running it.
+ * docs/analyze.md defines each figure. */
+
+/* The findings on one function or on all of a script's. Later changes to them do not alter it, and
+ * it is freed no later than they are. */
+typedef struct tircse_analysis tircse_analysis;
+
+/* The value of an integer parameter, or of a variable in a shape. */
+typedef struct tircse_setting {
+    const char *name;
+    int64_t value;
+} tircse_setting;
+
+typedef struct tircse_analysis_options {
+    size_t size;
+    /* Savings are those of optimising with these. Its `worth_naming` must be NULL. */
+    const tircse_options *optimizer;
+    const tircse_setting *settings; /* a name that no function has is an error */
+    size_t setting_count;
+    bool transitive; /* the JSON lists all that each statement depends on, which is quadratic */
+} tircse_analysis_options;
+
+/* Neither changes a function. `options` may be NULL. */
+TIRCSE_API tircse_analysis *tircse_script_analyze(tircse_script *script,
+                                                  const tircse_analysis_options *options);
+TIRCSE_API tircse_analysis *tircse_function_analyze(tircse_function *function,
+                                                    const tircse_analysis_options *options);
+TIRCSE_API void tircse_analysis_free(tircse_analysis *analysis);
+
+typedef enum tircse_report_format {
+    TIRCSE_REPORT_TEXT = 0, /* a screen for each function */
+    TIRCSE_REPORT_JSON = 1, /* every fact */
+    TIRCSE_REPORT_DOT = 2,  /* the dependence graph */
+    TIRCSE_REPORT_HTML = 3  /* one self-contained page */
+} tircse_report_format;
+
+/* The text lasts as that of tircse_script_print() does. */
+TIRCSE_API const char *tircse_analysis_print(tircse_analysis *analysis, tircse_report_format format,
+                                             size_t *length);
+
+typedef enum tircse_metric {
+    TIRCSE_METRIC_INT_OPS = 0,
+    TIRCSE_METRIC_DIV_OPS = 1, /* these are among the integer operations */
+    TIRCSE_METRIC_FLOAT_OPS = 2,
+    TIRCSE_METRIC_LOADS = 3,
+    TIRCSE_METRIC_STORES = 4,
+    TIRCSE_METRIC_BARRIERS = 5,
+    TIRCSE_METRIC_BYTES = 6, /* loaded and stored */
+    TIRCSE_METRIC_CYCLES = 7
+} tircse_metric;
+
+typedef enum tircse_cost_kind {
+    TIRCSE_COST_AS_WRITTEN = 0,
+    TIRCSE_COST_OPTIMIZED = 1,
+    TIRCSE_COST_SAVED = 2
+} tircse_cost_kind;
+
+typedef struct tircse_amount {
+    size_t size;
+    const char *formula; /* an integer, or Python over the sizes; lasts as long as the analysis */
+    double estimate;     /* its value, with 128 for each size that is not known */
+    bool is_number;
+    bool is_exact; /* otherwise it is an upper bound, or for a saving the difference of two */
+} tircse_amount;
+
+/* `function` counts from zero, in the script's order. */
+TIRCSE_API bool tircse_analysis_cost(tircse_analysis *analysis, size_t function,
+                                     tircse_cost_kind kind, tircse_metric metric,
+                                     tircse_amount *amount);
+
+/* Its strings last as long as the analysis. */
+typedef struct tircse_advice {
+    size_t size;
+    /* Of a recommendation: "cse", "hoist", "dead_code", "constant_fold" or "strength_reduction".
+     * Of what was held back: "alias", "overflow", "fault" or "barriers". */
+    const char *kind;
+    const char *message;
+    const char *remedy; /* what would free a value that was held back; otherwise NULL */
+    uint32_t line;
+    double cycles; /* the estimated saving */
+} tircse_advice;
+
+/* The largest saving comes first. Beyond the last, these give false without an error. */
+TIRCSE_API bool tircse_analysis_recommendation(tircse_analysis *analysis, size_t function,
+                                               size_t index, tircse_advice *advice);
+TIRCSE_API bool tircse_analysis_held_back(tircse_analysis *analysis, size_t function, size_t index,
+                                          tircse_advice *advice);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,5 @@
 /* Public analyses: making them, printing them, and reading their main findings. */
-#include <tircse/analyze.h>
+#include <tircse/tircse.h>
 
 #include "api/api.h"
 #include "report/analysis.h"

@@ -2,7 +2,7 @@
 #ifndef TIRCSE_API_RULES_H
 #define TIRCSE_API_RULES_H
 
-#include <tircse/rules.h>
+#include <tircse/tircse.h>
 
 #include "api/api.h"
 #include "prove/judge.h"

@@ -2,7 +2,7 @@
 #ifndef TIRCSE_API_RUN_H
 #define TIRCSE_API_RUN_H
 
-#include <tircse/run.h>
+#include <tircse/tircse.h>
 
 #include "api/api.h"
 #include "exec/exec.h"

@@ -240,7 +240,8 @@ tc_answer tc_decide(tc_facts *facts, tc_expr condition) {
 }
 
 bool tc_is_natural(tc_facts *facts, tc_expr e) {
-    return tc_decide_order(facts, TC_OP_GE, e, tc_int(facts->ir, tc_type_of(facts->ir, e), 0)) == TC_YES;
+    return tc_decide_order(facts, TC_OP_GE, e, tc_int(facts->ir, tc_type_of(facts->ir, e), 0)) ==
+           TC_YES;
 }
 
 tc_answer tc_is_positive(tc_facts *facts, tc_expr e) {

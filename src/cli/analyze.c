@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <tircse/analyze.h>
+#include <tircse/tircse.h>
 
 #include "cli/cli.h"
 

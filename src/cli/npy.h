@@ -2,7 +2,7 @@
 #ifndef TIRCSE_CLI_NPY_H
 #define TIRCSE_CLI_NPY_H
 
-#include <tircse/run.h>
+#include <tircse/tircse.h>
 
 #include "cli/cli.h"
 

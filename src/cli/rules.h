@@ -2,7 +2,7 @@
 #ifndef TIRCSE_CLI_RULES_H
 #define TIRCSE_CLI_RULES_H
 
-#include <tircse/rules.h>
+#include <tircse/tircse.h>
 
 #include "cli/cli.h"
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include <tircse/analyze.h>
+#include <tircse/tircse.h>
 
 static const struct {
     tircse_metric metric;

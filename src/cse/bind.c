@@ -20,7 +20,7 @@ typedef struct binding {
 } binding;
 
 typedef struct binder {
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_plan plan;
     binding *bindings;      /* by value */
     tc_map latest_in_scope; /* from the serial of an expression's scope to its last named value */
@@ -191,7 +191,7 @@ static void write_plan(binder *b) {
     for (uint32_t i = 0; i < plan->replaced.count; i++) retire(b, plan->replaced.items[i]);
 }
 
-void tc_bind_values(const tc_run *run) {
+void tc_bind_values(const tc_pipeline *run) {
     tc_context *ctx = run->ctx;
     binder b = {.run = run};
     tc_place_values(run, &b.plan);

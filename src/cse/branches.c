@@ -8,7 +8,7 @@
 
 typedef struct merger {
     tc_stmt_visitor visitor;
-    const tc_run *run;
+    const tc_pipeline *run;
 } merger;
 
 static bool tests_the_same(const tc_ir *ir, const tc_stmt *first, const tc_stmt *second) {
@@ -17,7 +17,7 @@ static bool tests_the_same(const tc_ir *ir, const tc_stmt *first, const tc_stmt 
 }
 
 static bool enter(tc_stmt_visitor *visitor, tc_stmt *stmt) {
-    const tc_run *run = ((merger *)visitor)->run;
+    const tc_pipeline *run = ((merger *)visitor)->run;
     while (stmt->kind == TC_STMT_IF && tests_the_same(run->ir, stmt, stmt->next)) {
         tc_stmt *second = stmt->next;
         tc_stmt *heir = second->suites[TC_THEN].first;
@@ -30,6 +30,6 @@ static bool enter(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     return !tc_is_sealed(run->ir, stmt) && !(run->barriers_pending && tc_starts_threads(stmt));
 }
 
-void tc_merge_branches(const tc_run *run) {
+void tc_merge_branches(const tc_pipeline *run) {
     tc_walk_suite(run->ctx, &run->function->body, &(merger){{.enter = enter}, run}.visitor);
 }

@@ -21,7 +21,7 @@ typedef struct stmt_state {
 typedef struct sweeper {
     tc_stmt_visitor statements;
     tc_visitor uses;
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_pointers pointers;
     variable_links *variables;
     stmt_state *states; /* by statement */
@@ -126,7 +126,7 @@ static void mark_and_sweep(sweeper *s) {
     tc_walk_suite(s->run->ctx, body, &s->statements);
 }
 
-void tc_remove_dead_code(const tc_run *run) {
+void tc_remove_dead_code(const tc_pipeline *run) {
     tc_context *ctx = run->ctx;
     sweeper s = {.uses = {.enter = follow_use}, .run = run};
     tc_pointers_init(&s.pointers, run->function);

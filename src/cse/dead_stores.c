@@ -58,7 +58,7 @@ static bool is_removable(const tc_ir *ir, const tc_access *store) {
 }
 
 /* A dead store is covered by a later one, which is still in place when its turn comes. */
-void tc_remove_dead_stores(const tc_run *run, tc_memory *memory) {
+void tc_remove_dead_stores(const tc_pipeline *run, tc_memory *memory) {
     tc_find_reads(memory, run->function);
     for (uint32_t class = 0; class < memory->writes.by_class.count && !tc_failed(run->ctx);
          class ++) {

@@ -5,6 +5,6 @@
 #include "cse/run.h"
 #include "flow/accesses.h"
 
-void tc_remove_dead_stores(const tc_run *run, tc_memory *memory);
+void tc_remove_dead_stores(const tc_pipeline *run, tc_memory *memory);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct resolution {
 typedef struct resolver {
     tc_stmt_visitor statements;
     tc_mutator loads;
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_memory memory;
     tc_stmt *stmt;
     uint32_t launches, walls, async_scopes;
@@ -217,7 +217,7 @@ static void leave_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     count_scopes((resolver *)visitor, stmt, UINT32_MAX);
 }
 
-void tc_optimize_memory(const tc_run *run) {
+void tc_optimize_memory(const tc_pipeline *run) {
     resolver r = {.statements = {.enter = enter_stmt, .leave = leave_stmt},
                   .loads = {enter, leave, NULL},
                   .run = run};

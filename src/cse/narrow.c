@@ -23,7 +23,7 @@ typedef struct narrower {
     tc_stmt_visitor statements;
     tc_mutator expressions;
     tc_visitor fixer, counter;
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_ir *ir;
     tc_aliases ranges;
     TC_VECTOR(narrowing) nodes;
@@ -244,7 +244,7 @@ static bool is_wide_arithmetic(const tc_ir *ir, tc_expr e) {
     return tc_type_of(ir, e) == TC_INT64 && tc_op_has(tc_op_of(ir, e), TC_WORK);
 }
 
-void tc_narrow_indices(const tc_run *run) {
+void tc_narrow_indices(const tc_pipeline *run) {
     if (!run->has_threads || run->barriers_pending || !tc_any_node(run->ir, is_wide_arithmetic))
         return;
     narrower n = {.statements = {.enter = find_fixed, .leave = find_wide_tags},

@@ -14,7 +14,7 @@ typedef struct normaliser {
     tc_rule_engine rules;
     tc_rewriter unifier;
     tc_classes sums;
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_facts facts;
     tc_stmt *stmt;
     const tc_stmt *decided; /* is to be removed once the walk has left it */
@@ -133,7 +133,7 @@ static void leave(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     if (stmt->kind == TC_STMT_LET) tc_note_let(&n->simplifier, stmt->variable, stmt->operands[0]);
 }
 
-void tc_normalise_function(const tc_run *run) {
+void tc_normalise_function(const tc_pipeline *run) {
     normaliser n = {.statements = {enter, open_suite, close_suite, leave},
                     .tracer = {.held_back = report_held_back},
                     .unifier = {unify},

@@ -11,7 +11,7 @@ const tc_pass_info tc_passes[TC_PASS_COUNT] = {TC_PASSES(PASS_ROW)};
 
 /* A stage is one walk of the function, and runs if any of the passes that it serves is on. */
 static const struct stage {
-    void (*run)(const tc_run *);
+    void (*run)(const tc_pipeline *);
     uint32_t serves;
 } stages[] = {
     {tc_merge_branches, PASS(BRANCHES)},
@@ -27,7 +27,8 @@ static const struct stage {
 };
 
 bool tc_optimize(tc_function *function, const tc_options *options, tc_statistics *statistics) {
-    tc_run run = {function, &function->ir, function->ir.ctx, options, statistics, false, false};
+    tc_pipeline run = {function, &function->ir, function->ir.ctx, options, statistics,
+                       false,    false};
     uint32_t enabled = 0;
     for (tc_pass pass = 0; pass < TC_PASS_COUNT; pass++)
         enabled |= (uint32_t)tc_enabled(&run, pass) << pass;

@@ -18,7 +18,7 @@ typedef struct placer {
     tc_stmt_visitor statements;
     tc_visitor expressions, keeper;
     tc_chooser chooser;
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_ir *ir;
     tc_plan *plan;
     TC_VECTOR(node_values) nodes;
@@ -419,7 +419,7 @@ static void leave_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     top_frame(p)->has_exited = true;
 }
 
-void tc_place_values(const tc_run *run, tc_plan *plan) {
+void tc_place_values(const tc_pipeline *run, tc_plan *plan) {
     placer p = {.statements = {enter_stmt, open_suite, close_suite, leave_stmt},
                 .expressions = {enter, leave, after_operand},
                 .keeper = {.enter = keep_variables},

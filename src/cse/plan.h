@@ -59,6 +59,6 @@ typedef struct tc_plan {
 } tc_plan;
 
 /* Changes nothing in the function. */
-void tc_place_values(const tc_run *run, tc_plan *plan);
+void tc_place_values(const tc_pipeline *run, tc_plan *plan);
 
 #endif

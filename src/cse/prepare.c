@@ -9,7 +9,7 @@
 typedef struct preparer {
     tc_stmt_visitor statements;
     tc_mutator lets;
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_exprs stand_ins; /* by variable: what stands for it in its latest let */
 } preparer;
 
@@ -39,7 +39,7 @@ static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     return true;
 }
 
-static bool is_read_by_later_stage(const tc_run *run, const tc_buffer *buffer) {
+static bool is_read_by_later_stage(const tc_pipeline *run, const tc_buffer *buffer) {
     if (!buffer) return false;
     tc_storage storage = tc_storage_of(run->ir, buffer);
     bool placed = run->options->barriers_placed || run->function->barriers_placed;
@@ -48,7 +48,7 @@ static bool is_read_by_later_stage(const tc_run *run, const tc_buffer *buffer) {
     return storage == TC_STORAGE_SPECIAL || is_warp || (storage == TC_STORAGE_SHARED && !placed);
 }
 
-static void mark_buffers(tc_run *run) {
+static void mark_buffers(tc_pipeline *run) {
     tc_ir *ir = run->ir;
     tc_pointers pointers;
     tc_pointers_init(&pointers, run->function);
@@ -67,7 +67,7 @@ static void mark_buffers(tc_run *run) {
     tc_pointers_free(&pointers);
 }
 
-void tc_prepare(tc_run *run) {
+void tc_prepare(tc_pipeline *run) {
     preparer p = {.statements = {.enter = enter_stmt}, .lets = {.enter = enter}, .run = run};
     tc_walk_suite(run->ctx, &run->function->body, &p.statements);
     TC_RELEASE(run->ctx, &p.stand_ins);

@@ -56,7 +56,7 @@ static void leave_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     tc_facts_learn(&((tc_rewrite *)visitor)->facts, stmt);
 }
 
-void tc_rewrite_function(const tc_run *run, tc_rewrite *r) {
+void tc_rewrite_function(const tc_pipeline *run, tc_rewrite *r) {
     *r = (tc_rewrite){.statements = {enter_stmt, open_suite, close_suite, leave_stmt},
                       .expressions = {enter, leave, after_operand},
                       .node = r->node,

@@ -23,7 +23,7 @@ struct tc_rewrite {
      * about the source's nodes, so ask about those. */
     tc_expr (*node)(tc_rewrite *, tc_expr source, tc_expr e);
     bool ignore_guards; /* see tc_facts */
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_facts facts;
     tc_stmt *stmt;
     TC_VECTOR(tc_rewritten) done;
@@ -32,7 +32,7 @@ struct tc_rewrite {
 
 /* Set `node` and `ignore_guards` first. Blocks are passed over: TVM has yet to analyse their
  * indices. */
-void tc_rewrite_function(const tc_run *run, tc_rewrite *rewrite);
+void tc_rewrite_function(const tc_pipeline *run, tc_rewrite *rewrite);
 
 /* Does any node, in use or not, pass the test? If none does, a stage can be skipped. */
 bool tc_any_node(const tc_ir *ir, bool (*test)(const tc_ir *, tc_expr));

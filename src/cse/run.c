@@ -33,7 +33,7 @@ tc_expr tc_without_reads(tc_ir *ir, tc_expr e) {
     return e;
 }
 
-void tc_report(const tc_run *run, tc_pass pass, const tc_stmt *stmt, tc_expr before,
+void tc_report(const tc_pipeline *run, tc_pass pass, const tc_stmt *stmt, tc_expr before,
                tc_expr after) {
     tc_observer *observer = run->options->observer;
     if (run->statistics) run->statistics->changes[pass]++;
@@ -42,8 +42,8 @@ void tc_report(const tc_run *run, tc_pass pass, const tc_stmt *stmt, tc_expr bef
                           tc_without_reads(run->ir, after));
 }
 
-void tc_report_obstacle(const tc_run *run, tc_obstacle obstacle, const tc_stmt *stmt, tc_expr value,
-                        const tc_stmt *culprit) {
+void tc_report_obstacle(const tc_pipeline *run, tc_obstacle obstacle, const tc_stmt *stmt,
+                        tc_expr value, const tc_stmt *culprit) {
     tc_observer *observer = run->options->observer;
     if (observer && observer->held_back && !tc_failed(run->ctx))
         observer->held_back(observer, obstacle, stmt, tc_without_reads(run->ir, value), culprit);

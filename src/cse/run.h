@@ -7,7 +7,7 @@
 #include "stmt/role.h"
 #include "stmt/walk.h"
 
-typedef struct tc_run {
+typedef struct tc_pipeline {
     tc_function *function;
     tc_ir *ir;
     tc_context *ctx;
@@ -16,16 +16,17 @@ typedef struct tc_run {
     /* Set by tc_prepare(). */
     bool has_threads;
     bool barriers_pending; /* threads share memory, and TVM has yet to place their barriers */
-} tc_run;
+} tc_pipeline;
 
-static inline bool tc_enabled(const tc_run *run, tc_pass pass) {
+static inline bool tc_enabled(const tc_pipeline *run, tc_pass pass) {
     return run->options->level >= tc_passes[pass].level && !(run->options->disabled >> pass & 1);
 }
 
 /* Counts a change, and tells the observer. */
-void tc_report(const tc_run *run, tc_pass pass, const tc_stmt *stmt, tc_expr before, tc_expr after);
-void tc_report_obstacle(const tc_run *run, tc_obstacle obstacle, const tc_stmt *stmt, tc_expr value,
-                        const tc_stmt *culprit);
+void tc_report(const tc_pipeline *run, tc_pass pass, const tc_stmt *stmt, tc_expr before,
+               tc_expr after);
+void tc_report_obstacle(const tc_pipeline *run, tc_obstacle obstacle, const tc_stmt *stmt,
+                        tc_expr value, const tc_stmt *culprit);
 
 /* Replaces each operand of the statement that a pass may touch. */
 void tc_mutate_operands(tc_ir *ir, tc_stmt *stmt, tc_mutator *mutator);
@@ -39,15 +40,15 @@ tc_expr tc_without_reads(tc_ir *ir, tc_expr e);
 bool tc_can_bind(tc_type type);
 
 /* The stages, in the order in which they run. Each file says what it assumes and guarantees. */
-void tc_prepare(tc_run *run);
-void tc_merge_branches(const tc_run *run);
-void tc_narrow_indices(const tc_run *run);
-void tc_widen_indices(const tc_run *run);
-void tc_optimize_memory(const tc_run *run);
-void tc_normalise_function(const tc_run *run);
-void tc_share_divisions(const tc_run *run);
-void tc_bind_values(const tc_run *run);
-void tc_remove_dead_code(const tc_run *run);
-void tc_reduce_strength(const tc_run *run);
+void tc_prepare(tc_pipeline *run);
+void tc_merge_branches(const tc_pipeline *run);
+void tc_narrow_indices(const tc_pipeline *run);
+void tc_widen_indices(const tc_pipeline *run);
+void tc_optimize_memory(const tc_pipeline *run);
+void tc_normalise_function(const tc_pipeline *run);
+void tc_share_divisions(const tc_pipeline *run);
+void tc_bind_values(const tc_pipeline *run);
+void tc_remove_dead_code(const tc_pipeline *run);
+void tc_reduce_strength(const tc_pipeline *run);
 
 #endif

@@ -107,7 +107,7 @@ static uint32_t floor_for_registers(const climb *c, uint32_t floor) {
 }
 
 static void explain(const climb *c, uint32_t floor) {
-    const tc_run *run = c->chooser->run;
+    const tc_pipeline *run = c->chooser->run;
     if (c->scopes[c->best.depth].level <= c->scopes[floor].level || c->safe_depth <= floor ||
         c->left_kernel)
         return;

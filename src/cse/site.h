@@ -28,7 +28,7 @@ typedef struct tc_spending {
 } tc_spending;
 
 typedef struct tc_chooser {
-    const tc_run *run;
+    const tc_pipeline *run;
     tc_facts facts;
     tc_query sure;
     TC_VECTOR(tc_frame) frames;

@@ -40,7 +40,7 @@ static tc_expr reduce(tc_rewrite *r, tc_expr source, tc_expr e) {
 }
 
 /* Most signs are known without the guards, which are much of the cost of a walk. */
-void tc_reduce_strength(const tc_run *run) {
+void tc_reduce_strength(const tc_pipeline *run) {
     reducer r = {.rewrite = {.node = reduce, .ignore_guards = true}};
     if (tc_any_node(run->ir, is_floor_division)) tc_rewrite_function(run, &r.rewrite);
     r.rewrite.ignore_guards = false;

@@ -13,7 +13,7 @@ enum { NEAREST_LOOP = 8 };
 typedef struct widener {
     tc_stmt_visitor statements;
     tc_mutator accesses;
-    const tc_run *run;
+    const tc_pipeline *run;
     const tc_stmt *stmt;
     tc_exprs done; /* by node */
 } widener;
@@ -90,7 +90,7 @@ static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     return !tc_is_wall(w->run->ir, stmt) && !tc_is_sealed(w->run->ir, stmt);
 }
 
-void tc_widen_indices(const tc_run *run) {
+void tc_widen_indices(const tc_pipeline *run) {
     if (run->options->goal != TC_GOAL_MACHINE_CODE || run->has_threads) return;
     widener w = {.statements = {.enter = enter_stmt}, .accesses = {enter, leave, NULL}, .run = run};
     tc_walk_suite(run->ctx, &run->function->body, &w.statements);

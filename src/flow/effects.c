@@ -3,10 +3,19 @@
 #include "stmt/role.h"
 #include "stmt/walk.h"
 
+static bool description_has(const tc_ir *ir, const tc_buffer *buffer, unsigned flags) {
+    for (uint32_t i = 0; i < buffer->rank; i++)
+        if (tc_has(ir, buffer->shape[i], flags) ||
+            (buffer->strides && tc_has(ir, buffer->strides[i], flags)))
+            return true;
+    return tc_has(ir, buffer->offset, flags) || tc_has(ir, buffer->data, flags);
+}
+
 bool tc_operands_have(const tc_ir *ir, const tc_stmt *stmt, unsigned flags) {
     for (uint32_t i = 0; i < stmt->operand_count; i++)
         if (tc_has(ir, stmt->operands[i], flags)) return true;
-    return false;
+    const tc_buffer *declared = tc_buffer_of(ir, stmt->variable);
+    return declared && description_has(ir, declared, flags);
 }
 
 static unsigned effects_of_kind(const tc_ir *ir, const tc_stmt *stmt) {

@@ -24,7 +24,7 @@ static inline bool tc_may(const tc_effects *effects, const tc_stmt *stmt, unsign
 
 /* Those of the statement itself, without its suites. */
 unsigned tc_own_effects(const tc_ir *ir, const tc_stmt *stmt);
-/* Has any of its operands one of these expression flags? */
+/* Has any of its operands, or of those of a buffer that it declares, one of these flags? */
 bool tc_operands_have(const tc_ir *ir, const tc_stmt *stmt, unsigned flags);
 
 #endif

@@ -5,7 +5,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include <tircse/run.h>
+#include <tircse/tircse.h>
 
 extern tircse_context *context;
 

@@ -1,8 +1,8 @@
-/* Rule files, the user's rules at work, and the rest of tircse/rules.h. */
+/* Rule files, the user's rules at work, and the rest of tircse/tircse.h. */
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include <tircse/rules.h>
+#include <tircse/tircse.h>
 
 #include "support/allocator.h"
 

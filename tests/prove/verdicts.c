@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <tircse/rules.h>
+#include <tircse/tircse.h>
 
 static tircse_context *context;
 

@@ -4,7 +4,7 @@
 #define TIRCSE_TESTS_REPORT_FIXTURE_H
 
 #include <criterion/criterion.h>
-#include <tircse/analyze.h>
+#include <tircse/tircse.h>
 
 #define VECTOR(name) name ": T.Buffer((4096,), \"int32\")"
 #define NOALIAS "T.func_attr({\"tirx.noalias\": True})\n"
