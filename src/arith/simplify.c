@@ -76,6 +76,11 @@ static tc_expr normalise_cast(tc_simplifier *s, tc_expr e) {
     return tc_type_of(ir, x) == type ? x : tc_cast(ir, type, x);
 }
 
+static tc_expr without_unused_let(const tc_ir *ir, tc_expr let) {
+    tc_expr body = tc_operand(ir, let, 2);
+    return tc_mentions(ir, body) & tc_mentions(ir, tc_operand(ir, let, 0)) ? let : body;
+}
+
 static tc_expr constant_by_range(tc_simplifier *s, tc_expr e) {
     tc_type type = tc_type_of(s->ir, e);
     if (s->keep_forms || tc_is_vector(type) || !(tc_is_integer(type) || tc_is_bool(type)) ||
@@ -107,6 +112,7 @@ static tc_expr normalise(tc_simplifier *s, tc_expr e) {
     case TC_OP_MAX: return tc_step(s, "extreme", e, tc_normalise_extreme(s, e));
     case TC_OP_SELECT:
     case TC_OP_IF_THEN_ELSE: return tc_step(s, "choice", e, tc_normalise_choice(s, e));
+    case TC_OP_LET: return tc_step(s, "unused-let", e, without_unused_let(s->ir, e));
     case TC_OP_CAST: return tc_step(s, "cast", e, normalise_cast(s, e));
     default:
         return tc_op_has(op, TC_WORK) && tc_arity(s->ir, e) == 2 ? normalise_arithmetic(s, e) : e;

@@ -262,13 +262,21 @@ static bool put_literal_sum(tc_printer *p, tc_expr start, tc_expr extent) {
     return true;
 }
 
+/* Is the extent `end - start`, for an end from which the reader makes just that extent again? */
+static bool spans_to_an_end(const tc_ir *ir, tc_expr start, tc_expr extent) {
+    if (tc_op_of(ir, extent) != TC_OP_SUB || tc_operand(ir, extent, 1) != start) return false;
+    tc_expr end = tc_operand(ir, extent, 0);
+    bool adds_to_start = tc_op_of(ir, end) == TC_OP_ADD && tc_operand(ir, end, 0) == start;
+    return end != start && !adds_to_start && !(tc_is_int(ir, start) && tc_is_int(ir, end));
+}
+
 void tc_put_end(tc_printer *p, tc_expr start, tc_expr extent) {
     const tc_ir *ir = p->ir;
     if (tc_is_int_value(ir, start, 0)) {
         tc_put_expr(p, extent);
     } else if (tc_is_int_value(ir, extent, 0)) {
         tc_put_expr(p, start);
-    } else if (tc_op_of(ir, extent) == TC_OP_SUB && tc_operand(ir, extent, 1) == start) {
+    } else if (spans_to_an_end(ir, start, extent)) {
         tc_put_expr(p, tc_operand(ir, extent, 0));
     } else if (!tc_is_int(ir, start) || !tc_is_int(ir, extent)) {
         put_above(p, start, left_floor(TC_BINDS_SUM));
