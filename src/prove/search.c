@@ -110,7 +110,7 @@ static void search_edges(tc_trial *trial, uint32_t draws, tc_witness *witness) {
 
 bool tc_search(tc_trial *trial, uint32_t draws, tc_witness *witness) {
     if (input_bits(trial, 64) <= FULL_SEARCH_BITS) {
-        search_width(trial, 64, witness);
+        search_width(trial, FULL_SEARCH_BITS, witness);
         return !trial->ever_unsure;
     }
     for (unsigned width = 1; input_bits(trial, width) <= NARROW_SEARCH_BITS; width++)

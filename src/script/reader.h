@@ -167,7 +167,6 @@ struct tc_reader {
     tc_ir *ir;
     tc_lexer lexer;
     tc_dialect dialect;
-    bool certain;                  /* of the dialect */
     tc_surroundings *surroundings; /* NULL for a term */
     const tc_term_options *term;   /* NULL for a function */
     tc_type literal_type;
@@ -189,7 +188,6 @@ struct tc_reader {
     tc_map let_names;      /* by the address of a T.Let's bracket, the name that it binds */
     uint32_t opaque_calls; /* how many unknown calls' arguments are open */
     uint32_t in_quotes;    /* how many strings are being read as expressions */
-    bool in_float;         /* the argument of T.float32 or the like is being read */
     uint64_t copied;       /* nodes that stand in more places than the text has them */
 
     tc_function *function;
@@ -208,6 +206,8 @@ struct tc_reader {
     uint32_t kept;        /* how much of `comments` came before `line_end` */
     uint32_t indents, loops;
     bool annotates_lets; /* it has a let of the form `x: T.int32 = e` */
+    bool certain;        /* of the dialect */
+    bool in_float;       /* the argument of T.float32 or the like is being read */
     bool old_float8;
     bool in_with, in_for; /* an item of a `with`, or the range of a `for`, is being read */
 };
