@@ -82,7 +82,7 @@ static void bound_term(tc_facts *facts, const tc_linear *form, uint32_t index) {
     tc_term term = form->terms[index];
     if (term.coefficient < 0)
         tc_assume_range(facts, term.atom, INT64_MIN, tc_floor_divide(others, -term.coefficient));
-    else if (others > -((tc_wide)1 << 126))
+    else if (term.coefficient > 0 && others > -((tc_wide)1 << 126))
         tc_assume_range(facts, term.atom, -tc_floor_divide(others, term.coefficient), INT64_MAX);
 }
 

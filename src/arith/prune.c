@@ -178,8 +178,8 @@ static bool find_choice(search *s) {
 /* One operation on two of the parts. */
 
 static bool compares_at_first_points(const search *s, tc_op op, const place *a, const place *b) {
-    static const uint8_t holds[] = {[TC_OP_EQ] = 2, [TC_OP_NE] = 5, [TC_OP_LT] = 1,
-                                    [TC_OP_LE] = 3, [TC_OP_GT] = 4, [TC_OP_GE] = 6};
+    static const uint8_t holds[TC_OP_COUNT] = {[TC_OP_EQ] = 2, [TC_OP_NE] = 5, [TC_OP_LT] = 1,
+                                               [TC_OP_LE] = 3, [TC_OP_GT] = 4, [TC_OP_GE] = 6};
     for (int i = 0; i < 2; i++) {
         int point = i ? s->other_point : s->point;
         int order = (a->sample->at[point] >= b->sample->at[point]) +

@@ -42,11 +42,11 @@ extern const tc_pattern tc_builtin_leaves[];
         __VA_ARGS__                                                                           \
     }
 #define IF(test) .condition = PATTERN test
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define TERMS_ONLY .flags = TC_RULE_TERMS_ONLY
 #define GUESSES .flags = TC_RULE_TERMS_ONLY | TC_RULE_GUESSES
 #define NORMALISES .flags = TC_RULE_TERMS_ONLY | TC_RULE_GUESSES | TC_RULE_NORMALISES
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A left side that is not worth trying unless one of its operands really is a sum or a multiple. */
 #define WITH_SUM_BIT(pattern, names, own, near, anywhere) \

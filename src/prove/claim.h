@@ -79,7 +79,7 @@ static inline tc_integer tc_greatest_integer(tc_type type) {
 
 /* Reduces modulo 2^bits into the type's range. A float's bits count as unsigned. */
 static inline tc_integer tc_wrap_integer(tc_type type, tc_integer value) {
-    unsigned unused = 64 - tc_value_bits(type);
+    unsigned unused = (64 - tc_value_bits(type)) % 64;
     uint64_t top = (uint64_t)value << unused;
     return tc_is_signed(type) ? (tc_integer)((int64_t)top >> unused) : (tc_integer)(top >> unused);
 }

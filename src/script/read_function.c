@@ -176,7 +176,9 @@ static void read_parameter(tc_reader *r) {
 
 static void read_signature(tc_reader *r, tc_heading *heading) {
     r->function->place = r->lexer.token.place;
-    heading->margin = symbol_of(r, r->lexer.line_start, r->lexer.token.start);
+    /* Any other token may run over several lines, and so start before the current one. */
+    if (tc_at(r, TC_TOKEN_DEF))
+        heading->margin = symbol_of(r, r->lexer.line_start, r->lexer.token.start);
     if (!tc_accept(r, TC_TOKEN_DEF)) tc_unexpected(r, "'def'");
     r->function->name = tc_expect_name(r);
     if (tc_accept(r, '[')) read_type_parameters(r);

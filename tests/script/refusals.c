@@ -69,3 +69,10 @@ Test(refusals, files_with_no_function) {
     cr_expect_not_null(strstr(refusal_of("x = 1\n", 6).message, "no function"));
     cr_expect_not_null(strstr(refusal_of("\177ELF\0\1", 6).message, "not text"));
 }
+
+Test(refusals, a_string_of_several_lines_in_place_of_def) {
+    static const char text[] = "@T.prim_func\n\"\"\"one\ntwo\n\"\"\"\n";
+    tc_error error = refusal_of(text, sizeof text - 1);
+    cr_expect_eq(error.status, TC_ERROR_SYNTAX);
+    cr_expect_not_null(strstr(error.message, "'def'"), "%s", error.message);
+}
