@@ -372,6 +372,7 @@ static bool needs_preheader(placer *p, const tc_stmt *loop) {
         return false;
     if (p->run->barriers_pending && tc_current_scope(facts_of(p))->kernel) return false;
     return !tc_operands_have(p->ir, loop, TC_PINNED | TC_HAS_LET) &&
+           tc_is_integer(tc_type_of(p->ir, loop->operands[TC_FOR_EXTENT])) &&
            tc_is_positive(facts_of(p), loop->operands[TC_FOR_EXTENT]) == TC_MAYBE;
 }
 

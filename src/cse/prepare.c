@@ -33,6 +33,7 @@ static tc_expr enter(tc_mutator *mutator, tc_visit at) {
 
 static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     preparer *p = (preparer *)visitor;
+    if (tc_has_impure_start(p->run->ir, stmt)) return true;
     for (uint32_t i = 0; i < stmt->operand_count; i++)
         if (tc_has(p->run->ir, stmt->operands[i], TC_HAS_LET))
             stmt->operands[i] = tc_mutate(p->run->ir, stmt->operands[i], &p->lets);

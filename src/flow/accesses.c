@@ -49,6 +49,8 @@ static bool enter_for_writes(tc_stmt_visitor *visitor, tc_stmt *stmt) {
         const tc_buffer *buffer = tc_buffer_of(ir, tc_operand(ir, target, 0));
         bool is_plain = !f->async_scopes && !buffer->is_volatile && !buffer->as_written &&
                         !tc_has(ir, target, TC_HAS_EFFECT);
+        /* A value of unknown type is converted by its store, in a way that we cannot spell. */
+        is_plain &= tc_type_of(ir, stmt->operands[TC_STORE_VALUE]) == tc_type_of(ir, target);
         record(f, &memory->writes, tc_locate(&memory->aliases, target),
                is_plain ? stmt->operands[TC_STORE_VALUE] : TC_NONE);
     }

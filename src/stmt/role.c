@@ -4,7 +4,8 @@ enum { LEVELS_SEARCHED = 64 };
 
 tc_role tc_operand_role(const tc_ir *ir, const tc_stmt *stmt, uint32_t slot) {
     if (tc_stmt_has(stmt, TC_STMT_AS_WRITTEN) || tc_starts_threads(stmt)) return TC_ROLE_AS_WRITTEN;
-    if (stmt->kind == TC_STMT_FOR && slot == TC_FOR_STEP) return TC_ROLE_AS_WRITTEN;
+    if (stmt->kind == TC_STMT_FOR && (slot == TC_FOR_STEP || tc_has_impure_start(ir, stmt)))
+        return TC_ROLE_AS_WRITTEN;
     for (uint32_t i = 0; i < stmt->operand_count; i++)
         if (i != slot && tc_has(ir, stmt->operands[i], TC_HAS_EXIT))
             return tc_unsure_role(ir, stmt->operands[slot]);

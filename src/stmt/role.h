@@ -5,6 +5,12 @@
 #include "expr/role.h"
 #include "stmt/stmt.h"
 
+/* A loop's text gives its end, so its extent repeats its start. If the two copies of a call came to
+ * differ, no text could say how often it is made. */
+static inline bool tc_has_impure_start(const tc_ir *ir, const tc_stmt *stmt) {
+    return stmt->kind == TC_STMT_FOR && tc_has(ir, stmt->operands[TC_FOR_START], TC_HAS_EFFECT);
+}
+
 /* Never TC_ROLE_IF_TRUE or TC_ROLE_IF_FALSE. */
 tc_role tc_operand_role(const tc_ir *ir, const tc_stmt *stmt, uint32_t slot);
 
