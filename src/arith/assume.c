@@ -31,23 +31,16 @@ void tc_assume_residue(tc_facts *facts, tc_expr e, tc_residue residue) {
         record(facts, e, tc_range_of(facts, e), residue);
 }
 
-static bool has_positive_constant(const tc_ir *ir, tc_expr e, int64_t *constant) {
-    tc_expr right = tc_operand(ir, e, 1);
-    *constant = tc_int_value(ir, right);
-    return tc_is_int(ir, right) && *constant > 0 && tc_is_index_type(tc_type_of(ir, e));
-}
-
 /* What a range of `e` says of its first operand. False if nothing. */
 static bool range_of_operand(tc_facts *facts, tc_expr e, tc_range range, tc_wide *lo, tc_wide *hi) {
     tc_ir *ir = facts->ir;
     tc_op op = tc_op_of(ir, e);
-    int64_t divisor = 0;
     *lo = range.lo;
     *hi = range.hi;
     if (op == TC_OP_CAST)
         return tc_type_of(ir, e) == TC_INT64 && tc_type_of(ir, tc_operand(ir, e, 0)) == TC_INT32;
-    if ((op != TC_OP_FLOORDIV && op != TC_OP_FLOORMOD) || !has_positive_constant(ir, e, &divisor))
-        return false;
+    int64_t divisor = op == TC_OP_FLOORDIV || op == TC_OP_FLOORMOD ? tc_constant_of(ir, e, op) : 0;
+    if (divisor == 0 || !tc_is_index_type(tc_type_of(ir, e))) return false;
     if (op == TC_OP_FLOORMOD) {
         if (range.lo == range.hi)
             tc_assume_residue(facts, tc_operand(ir, e, 0), (tc_residue){divisor, range.lo});

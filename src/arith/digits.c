@@ -10,8 +10,7 @@ typedef struct digit {
 } digit;
 
 static bool takes_constant(const tc_ir *ir, tc_expr e, tc_op op, int64_t *constant) {
-    if (tc_op_of(ir, e) != op || !tc_is_int(ir, tc_operand(ir, e, 1))) return false;
-    *constant = tc_int_value(ir, tc_operand(ir, e, 1));
+    *constant = tc_constant_of(ir, e, op);
     return *constant > 1 && *constant <= INT32_MAX;
 }
 

@@ -126,21 +126,13 @@ static bool take_common_factor(division *d) {
     }
 }
 
-static bool is_by_constant(const tc_ir *ir, tc_expr e, tc_op op, int64_t *constant) {
-    if (tc_op_of(ir, e) != op || !tc_is_int(ir, tc_operand(ir, e, 1))) return false;
-    *constant = tc_int_value(ir, tc_operand(ir, e, 1));
-    return *constant > 0;
-}
-
 /* Under a remainder, x % m is as good as x if the divisor divides m. */
 static bool drop_inner_remainder(division *d) {
     const tc_ir *ir = d->s->ir;
     for (uint32_t i = 0; !d->is_quotient && i < d->rest.count; i++) {
         tc_term term = d->rest.terms[i];
-        int64_t modulus = 0;
-        if (!is_by_constant(ir, term.atom, TC_OP_FLOORMOD, &modulus) ||
-            (tc_wide)modulus * term.coefficient % d->divisor != 0)
-            continue;
+        int64_t modulus = tc_constant_of(ir, term.atom, TC_OP_FLOORMOD);
+        if (modulus == 0 || (tc_wide)modulus * term.coefficient % d->divisor != 0) continue;
         tc_linear rest;
         tc_linear_copy(&rest, &d->rest);
         if (!tc_linear_add_term(&rest, term.atom, -term.coefficient) ||
@@ -155,15 +147,13 @@ static bool drop_inner_remainder(division *d) {
 /* x // a // c is x // (a * c), and x // a % c is x % (a * c) // a. */
 static tc_expr divide_remaining(const division *d, tc_expr x) {
     tc_ir *ir = d->s->ir;
-    int64_t inner = 0;
+    int64_t inner = tc_constant_of(ir, x, TC_OP_FLOORDIV);
     tc_op op = d->is_quotient ? TC_OP_FLOORDIV : TC_OP_FLOORMOD;
-    if (is_by_constant(ir, x, TC_OP_FLOORDIV, &inner) &&
-        (d->is_quotient || !tc_was_seen(d->s, x))) {
+    if (inner > 0 && (d->is_quotient || !tc_was_seen(d->s, x))) {
         tc_expr number = tc_operand(ir, x, 0);
         tc_wide span = (tc_wide)inner * d->divisor;
-        int64_t modulus = 0;
-        if (!d->is_quotient && is_by_constant(ir, number, TC_OP_FLOORMOD, &modulus) &&
-            modulus % span == 0)
+        int64_t modulus = tc_constant_of(ir, number, TC_OP_FLOORMOD);
+        if (!d->is_quotient && modulus > 0 && modulus % span == 0)
             number = tc_operand(ir, number, 0);
         tc_expr fused = with_constant(ir, op, number, span);
         if (fused) return d->is_quotient ? fused : with_constant(ir, TC_OP_FLOORDIV, fused, inner);

@@ -30,6 +30,12 @@ static inline bool tc_is_linear(const tc_ir *ir, tc_expr e) {
            tc_is_int(ir, tc_operand(ir, e, 0));
 }
 
+/* The right operand, if `e` is that operation by a positive constant; otherwise zero. */
+static inline int64_t tc_constant_of(const tc_ir *ir, tc_expr e, tc_op op) {
+    if (tc_op_of(ir, e) != op || !tc_is_int(ir, tc_operand(ir, e, 1))) return 0;
+    return TC_MAX(tc_int_value(ir, tc_operand(ir, e, 1)), 0);
+}
+
 static inline void tc_linear_clear(tc_linear *form) {
     form->constant = 0;
     form->count = 0;

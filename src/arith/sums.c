@@ -2,9 +2,10 @@
  *
  * Regrouping makes partial sums that the source never computed. Each is built only if its range
  * fits the type, or if it differs by little enough from something that the source did compute. */
+#include "arith/factors.h"
 #include "arith/normal.h"
 
-enum { MAX_WITNESSES = 24, MAX_FACTORS = 8 };
+enum { MAX_WITNESSES = 24 };
 
 typedef struct builder {
     tc_simplifier *s;
@@ -313,48 +314,39 @@ tc_expr tc_normalise_sum(tc_simplifier *s, tc_expr e, const tc_range *index) {
 
 /* Products */
 
-/* The factors that are not constants, in order; `scale` collects the rest. Zero if too many. */
-static uint32_t list_factors(tc_simplifier *s, tc_expr e, tc_expr *factors, int64_t *scale) {
-    tc_ir *ir = s->ir;
-    tc_expr pending[2 * MAX_FACTORS + 1] = {e};
-    uint32_t count = 0;
-    for (uint32_t waiting = 1, opened = 0; waiting > 0;) {
-        tc_expr next = pending[--waiting];
-        if (tc_is_int(ir, next)) {
-            if (__builtin_mul_overflow(*scale, tc_int_value(ir, next), scale)) return 0;
-        } else if (tc_op_of(ir, next) == TC_OP_MUL) {
-            if (opened++ == 2 * MAX_FACTORS) return 0;
-            pending[waiting++] = tc_operand(ir, next, 0);
-            pending[waiting++] = tc_operand(ir, next, 1);
-        } else {
-            if (count == MAX_FACTORS) return 0;
-            uint32_t at = count++;
-            for (; at > 0 && tc_comes_before(s->facts, next, factors[at - 1]); at--)
-                factors[at] = factors[at - 1];
-            factors[at] = next;
-        }
+static void sort_factors(tc_facts *facts, tc_factoring *factors) {
+    for (uint32_t i = 1; i < factors->count; i++) {
+        tc_expr next = factors->items[i];
+        uint32_t at = i;
+        for (; at > 0 && tc_comes_before(facts, next, factors->items[at - 1]); at--)
+            factors->items[at] = factors->items[at - 1];
+        factors->items[at] = next;
     }
-    return count;
+}
+
+/* The scale goes with the invariant factors if there are any, and otherwise last. */
+static void insert_scale(builder *b, tc_factoring *factors) {
+    tc_facts *facts = b->s->facts;
+    tc_expr *items = factors->items;
+    uint32_t count = factors->count++;
+    uint32_t innermost = tc_level_of(facts, items[count - 1]);
+    uint32_t at = tc_level_of(facts, items[0]) == innermost ? count : 1;
+    while (at < count && tc_level_of(facts, items[at]) < innermost) at++;
+    memmove(items + at + 1, items + at, (count - at) * sizeof *items);
+    items[at] = constant(b, factors->scale);
 }
 
 /* The whole product is the source's value, so only the partial ones need a proof. */
 tc_expr tc_normalise_product(tc_simplifier *s, tc_expr e) {
-    tc_expr factors[MAX_FACTORS + 1];
-    int64_t scale = 1;
-    uint32_t count = list_factors(s, e, factors, &scale);
-    if (count < 2 || count + (scale != 1) < 3) return e;
+    tc_factoring factors;
+    if (!tc_split_product(s->ir, e, &factors) || factors.count + (factors.scale != 1) < 3) return e;
+    sort_factors(s->facts, &factors);
     tc_evidence evidence = tc_evidence_of(s, tc_operand(s->ir, e, 0), tc_operand(s->ir, e, 1));
     builder b = {.s = s, .type = tc_type_of(s->ir, e), .evidence = &evidence};
-    if (scale != 1) {
-        uint32_t innermost = tc_level_of(s->facts, factors[count - 1]);
-        uint32_t at = tc_level_of(s->facts, factors[0]) == innermost ? count : 1;
-        while (at < count && tc_level_of(s->facts, factors[at]) < innermost) at++;
-        memmove(factors + at + 1, factors + at, (count++ - at) * sizeof *factors);
-        factors[at] = constant(&b, scale);
-    }
-    tc_expr product = factors[0];
-    for (uint32_t i = 1; i + 1 < count; i++) product = operate(&b, TC_OP_MUL, product, factors[i]);
-    return b.may_overflow
-               ? e
-               : tc_cheaper(s, e, tc_binary(s->ir, TC_OP_MUL, product, factors[count - 1]));
+    if (factors.scale != 1) insert_scale(&b, &factors);
+    uint32_t last = factors.count - 1;
+    tc_expr product = factors.items[0];
+    for (uint32_t i = 1; i < last; i++) product = operate(&b, TC_OP_MUL, product, factors.items[i]);
+    if (b.may_overflow) return e;
+    return tc_cheaper(s, e, tc_binary(s->ir, TC_OP_MUL, product, factors.items[last]));
 }

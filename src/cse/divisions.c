@@ -1,12 +1,14 @@
 /* Division by a run-time value, which no back end can make cheap.
  *
- * A remainder whose quotient is computed anyway becomes x - q * d. And on a CPU, for the goal of
+ * A remainder whose quotient is computed anyway becomes x - q * d, as does x % d beside a quotient
+ * x % (d * k) // d. And on a CPU, for the goal of
  * machine code, a quotient by a loop-invariant divisor becomes a product with a reciprocal. Both
  * run before binding, which then shares the quotient and hoists the reciprocal. */
+#include "arith/factors.h"
 #include "cse/rewrite.h"
 #include "cse/table.h"
 
-enum { SUITES_SEARCHED = 4 };
+enum { SUITES_SEARCHED = 4, MOST_SEARCHED = 256 };
 
 typedef struct divider {
     tc_rewrite rewrite;
@@ -36,12 +38,6 @@ static tc_expr times_reciprocal(tc_ir *ir, tc_expr x, tc_expr divisor) {
     return tc_cast(ir, TC_INT32, tc_binary(ir, TC_OP_SHR, product, shift));
 }
 
-static bool has_natural_operands(tc_rewrite *r, tc_expr source) {
-    const tc_ir *ir = r->run->ir;
-    return tc_is_natural(&r->facts, tc_operand(ir, source, 0)) &&
-           tc_is_natural(&r->facts, tc_operand(ir, source, 1));
-}
-
 /* The reciprocal costs a 64-bit division, so it needs a few trips to pay. A GPU compiler hoists a
  * reciprocal of its own. */
 static bool reciprocal_pays(tc_rewrite *r, tc_expr source) {
@@ -50,7 +46,7 @@ static bool reciprocal_pays(tc_rewrite *r, tc_expr source) {
     const tc_ir *ir = r->run->ir;
     if (r->run->options->goal != TC_GOAL_MACHINE_CODE || !tc_enabled(r->run, TC_PASS_RECIPROCAL) ||
         tc_type_of(ir, source) != TC_INT32 || tc_current_scope(facts)->kernel ||
-        !has_natural_operands(r, source))
+        !tc_has_natural_operands(r, source))
         return false;
     double uses = facts->scopes.items[tc_depth_at_level(facts, tc_level_of(facts, source))].runs;
     double setups =
@@ -68,14 +64,15 @@ static bool is_computed_nearby(divider *d, tc_expr quotient) {
 }
 
 /* Rounded down, q * d can lie beyond x, and so beyond the type. */
-static bool can_use_quotient(divider *d, tc_expr source, tc_op division) {
+static bool can_use_quotient(divider *d, tc_expr source) {
     tc_rewrite *r = &d->rewrite;
     const tc_ir *ir = r->run->ir;
+    tc_op division = tc_op_of(ir, source) == TC_OP_MOD ? TC_OP_DIV : TC_OP_FLOORDIV;
     tc_expr quotient = tc_find_binary(ir, division, tc_type_of(ir, source),
                                       tc_operand(ir, source, 0), tc_operand(ir, source, 1));
     if (!tc_enabled(r->run, TC_PASS_DIVMOD) || !is_computed_nearby(d, quotient)) return false;
     if (division == TC_OP_DIV || r->run->options->assume_no_overflow ||
-        has_natural_operands(r, source))
+        tc_has_natural_operands(r, source))
         return true;
     tc_range x = tc_range_of(&r->facts, tc_operand(ir, source, 0));
     tc_range y = tc_range_of(&r->facts, tc_operand(ir, source, 1));
@@ -84,19 +81,62 @@ static bool can_use_quotient(divider *d, tc_expr source, tc_op division) {
     return beyond.safe;
 }
 
+static bool splits_remainder(const tc_ir *ir, tc_expr quotient, tc_expr remainder) {
+    tc_expr divisor = tc_operand(ir, remainder, 1);
+    if (tc_op_of(ir, quotient) != TC_OP_FLOORDIV || tc_operand(ir, quotient, 1) != divisor)
+        return false;
+    tc_expr wider = tc_operand(ir, quotient, 0);
+    return tc_op_of(ir, wider) == TC_OP_FLOORMOD && !tc_has(ir, wider, TC_PINNED) &&
+           tc_operand(ir, wider, 0) == tc_operand(ir, remainder, 0) &&
+           !tc_is_multiple(ir, divisor, tc_operand(ir, wider, 1)) &&
+           tc_is_multiple(ir, tc_operand(ir, wider, 1), divisor);
+}
+
+/* For x % d, the equal x % (d * k) % d, if the same statement is sure to compute its quotient.
+ * That is how the counter of a fused loop is split. */
+static tc_expr remainder_of_remainder(divider *d, tc_expr source) {
+    tc_ir *ir = d->rewrite.run->ir;
+    const tc_stmt *stmt = d->rewrite.stmt;
+    if (tc_op_of(ir, source) != TC_OP_FLOORMOD || tc_suite_count(stmt) > 0 ||
+        tc_operands_have(ir, stmt, TC_HAS_LET | TC_HAS_EFFECT))
+        return TC_NONE;
+    const tc_table *sure = tc_table_of_stmt(&d->sure, d->rewrite.stmt);
+    for (uint32_t i = 0; i < TC_MIN(sure->entries.count, (uint32_t)MOST_SEARCHED); i++) {
+        tc_expr quotient = sure->entries.items[i].computation;
+        if (splits_remainder(ir, quotient, source))
+            return tc_binary(ir, TC_OP_FLOORMOD, tc_operand(ir, quotient, 0),
+                             tc_operand(ir, source, 1));
+    }
+    return TC_NONE;
+}
+
+/* x - q * d has lost the sign of its remainder, so what divides it must use that sign now. */
+static tc_op quotient_op(tc_rewrite *r, tc_expr source, tc_expr e) {
+    tc_op op = tc_op_of(r->run->ir, e);
+    bool truncates =
+        op == TC_OP_DIV || op == TC_OP_MOD || (e != source && tc_has_natural_operands(r, source));
+    return truncates ? TC_OP_DIV : TC_OP_FLOORDIV;
+}
+
 static tc_expr rewrite_division(tc_rewrite *r, tc_expr source, tc_expr e) {
     tc_ir *ir = r->run->ir;
     if (!divides_by_variable(ir, source)) return e;
     tc_op op = tc_op_of(ir, e);
-    tc_op division = op == TC_OP_DIV || op == TC_OP_MOD ? TC_OP_DIV : TC_OP_FLOORDIV;
+    bool is_quotient = op == TC_OP_DIV || op == TC_OP_FLOORDIV;
+    tc_op division = quotient_op(r, source, e);
     tc_expr x = tc_operand(ir, e, 0);
     tc_expr divisor = tc_operand(ir, e, 1);
     bool by_reciprocal = reciprocal_pays(r, source);
-    if (!by_reciprocal && (op == division || !can_use_quotient((divider *)r, source, division)))
-        return e;
+    if (!by_reciprocal && is_quotient) return tc_binary(ir, division, x, divisor);
+    if (!by_reciprocal && !can_use_quotient((divider *)r, source)) {
+        tc_expr nested = remainder_of_remainder((divider *)r, source);
+        if (nested && can_use_quotient((divider *)r, nested))
+            return tc_mutate(ir, nested, &r->expressions);
+        return tc_binary(ir, division == TC_OP_DIV ? TC_OP_MOD : TC_OP_FLOORMOD, x, divisor);
+    }
     tc_expr result =
         by_reciprocal ? times_reciprocal(ir, x, divisor) : tc_binary(ir, division, x, divisor);
-    if (op != division)
+    if (!is_quotient)
         result = tc_binary(ir, TC_OP_SUB, x, tc_binary(ir, TC_OP_MUL, result, divisor));
     tc_report(r->run, by_reciprocal ? TC_PASS_RECIPROCAL : TC_PASS_DIVMOD, r->stmt, source, result);
     return result;

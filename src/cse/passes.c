@@ -27,8 +27,8 @@ static const struct stage {
 };
 
 bool tc_optimize(tc_function *function, const tc_options *options, tc_statistics *statistics) {
-    tc_pipeline run = {function, &function->ir, function->ir.ctx, options, statistics,
-                       false,    false};
+    tc_pipeline run = {function, &function->ir, function->ir.ctx, options,
+                       .statistics = statistics};
     uint32_t enabled = 0;
     for (tc_pass pass = 0; pass < TC_PASS_COUNT; pass++)
         enabled |= (uint32_t)tc_enabled(&run, pass) << pass;

@@ -223,6 +223,14 @@ static bool is_nameable(const placer *p, tc_visit at) {
             options->worth_naming(options->user, p->ir, tc_without_reads(p->ir, at.expr)));
 }
 
+/* A GPU thread has only seven registers for conditions, so it keeps no `and` or `or` of its own
+ * making from one statement to the next. */
+static bool is_too_dear_to_keep(placer *p, const tc_value *value) {
+    return p->run->options->goal == TC_GOAL_MACHINE_CODE && tc_current_scope(facts_of(p))->kernel &&
+           tc_op_has(tc_op_of(p->ir, value->source), TC_LOGICAL) && !value->variable &&
+           value->origin != p->stmt;
+}
+
 static tc_value_id available(placer *p, tc_visit at) {
     tc_value_id id = node_at(p, at.expr)->value;
     if (tc_arity(p->ir, at.expr) == 0 && tc_op_of(p->ir, at.expr) != TC_OP_CALL) {
@@ -232,7 +240,7 @@ static tc_value_id available(placer *p, tc_visit at) {
     tc_site site = value_at(p, id)->site;
     const tc_scope *scope = tc_current_scope(facts_of(p));
     if (!id || !tc_site_is_open(facts_of(p), site) || site.depth < scope->wall ||
-        belongs_to_user(p, at))
+        belongs_to_user(p, at) || is_too_dear_to_keep(p, value_at(p, id)))
         return 0;
     if (site.depth < scope->kernel && !tc_can_cross_launch(p->ir, at.expr)) return 0;
     if (!tc_enabled(p->run, TC_PASS_CSE) && !value_at(p, id)->variable) return 0;

@@ -43,10 +43,11 @@ static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
 static bool is_read_by_later_stage(const tc_pipeline *run, const tc_buffer *buffer) {
     if (!buffer) return false;
     tc_storage storage = tc_storage_of(run->ir, buffer);
-    bool placed = run->options->barriers_placed || run->function->barriers_placed;
+
     /* Warp memory is turned into shuffles by solving its indices for the thread. */
     bool is_warp = strcmp(tc_text_of(run->ir, buffer->scope), "warp") == 0;
-    return storage == TC_STORAGE_SPECIAL || is_warp || (storage == TC_STORAGE_SHARED && !placed);
+    return storage == TC_STORAGE_SPECIAL || is_warp ||
+           (storage == TC_STORAGE_SHARED && !run->barriers_placed);
 }
 
 static void mark_buffers(tc_pipeline *run) {
@@ -72,5 +73,6 @@ void tc_prepare(tc_pipeline *run) {
     preparer p = {.statements = {.enter = enter_stmt}, .lets = {.enter = enter}, .run = run};
     tc_walk_suite(run->ctx, &run->function->body, &p.statements);
     TC_RELEASE(run->ctx, &p.stand_ins);
+    run->barriers_placed = run->options->barriers_placed || run->function->barriers_placed;
     mark_buffers(run);
 }

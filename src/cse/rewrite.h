@@ -34,6 +34,9 @@ struct tc_rewrite {
  * indices. */
 void tc_rewrite_function(const tc_pipeline *run, tc_rewrite *rewrite);
 
+/* Is neither operand of a node of the source negative? */
+bool tc_has_natural_operands(tc_rewrite *rewrite, tc_expr source);
+
 /* Does any node, in use or not, pass the test? If none does, a stage can be skipped. */
 bool tc_any_node(const tc_ir *ir, bool (*test)(const tc_ir *, tc_expr));
 

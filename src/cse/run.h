@@ -15,6 +15,7 @@ typedef struct tc_pipeline {
     tc_statistics *statistics;
     /* Set by tc_prepare(). */
     bool has_threads;
+    bool barriers_placed;  /* as the options or the function say */
     bool barriers_pending; /* threads share memory, and TVM has yet to place their barriers */
 } tc_pipeline;
 

@@ -8,14 +8,15 @@
 #include "arith/range.h"
 #include "cse/run.h"
 
-enum { NEAREST_LOOP = 8 };
+enum { NEAREST_LOOP = 8, LARGEST_STACK_BITS = 1024 * 8 };
 
 typedef struct widener {
     tc_stmt_visitor statements;
     tc_mutator accesses;
     const tc_pipeline *run;
     const tc_stmt *stmt;
-    tc_exprs done; /* by node */
+    tc_exprs done;   /* by node */
+    tc_map on_stack; /* a set of buffers */
 } widener;
 
 /* A term that the innermost loop computes from its counter would need an extension on every trip,
@@ -60,6 +61,14 @@ static tc_expr widened_index(const widener *w, tc_expr index) {
     return tc_build(ir, TC_OP_RAMP, tc_type_of(ir, index), 0, parts, 2);
 }
 
+/* TVM puts a small allocation on the stack, where loops over it are unrolled and its indices fold.
+ */
+static bool fits_on_stack(const tc_ir *ir, const tc_buffer *buffer) {
+    if (buffer->rank != 1 || !tc_is_int(ir, buffer->shape[0])) return false;
+    tc_wide bits = (tc_wide)tc_int_value(ir, buffer->shape[0]) * tc_type_bits(buffer->element);
+    return bits * tc_type_lanes(buffer->element) <= LARGEST_STACK_BITS;
+}
+
 static tc_expr enter(tc_mutator *mutator, tc_visit at) {
     widener *w = TC_CONTAINER(mutator, widener, accesses);
     const tc_ir *ir = w->run->ir;
@@ -72,9 +81,10 @@ static tc_expr leave(tc_mutator *mutator, tc_visit at, tc_expr *operands) {
     widener *w = TC_CONTAINER(mutator, widener, accesses);
     tc_ir *ir = w->run->ir;
     const tc_buffer *buffer = tc_is_access(ir, at.expr) ? tc_buffer_of(ir, operands[0]) : NULL;
-    tc_expr wide = buffer && buffer->rank == 1 && !buffer->as_written
-                       ? widened_index(w, operands[1])
-                       : TC_NONE;
+    tc_expr wide =
+        buffer && buffer->rank == 1 && !buffer->as_written && !tc_map_get(&w->on_stack, operands[0])
+            ? widened_index(w, operands[1])
+            : TC_NONE;
     if (wide) {
         tc_report(w->run, TC_PASS_WIDEN, w->stmt, operands[1], wide);
         operands[1] = wide;
@@ -86,6 +96,9 @@ static tc_expr leave(tc_mutator *mutator, tc_visit at, tc_expr *operands) {
 static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     widener *w = (widener *)visitor;
     w->stmt = stmt;
+    if (stmt->kind == TC_STMT_ALLOCATE &&
+        fits_on_stack(w->run->ir, tc_buffer_of(w->run->ir, stmt->variable)))
+        tc_map_set(w->run->ctx, &w->on_stack, stmt->variable, true);
     tc_mutate_operands(w->run->ir, stmt, &w->accesses);
     return !tc_is_wall(w->run->ir, stmt) && !tc_is_sealed(w->run->ir, stmt);
 }
@@ -95,4 +108,5 @@ void tc_widen_indices(const tc_pipeline *run) {
     widener w = {.statements = {.enter = enter_stmt}, .accesses = {enter, leave, NULL}, .run = run};
     tc_walk_suite(run->ctx, &run->function->body, &w.statements);
     TC_RELEASE(run->ctx, &w.done);
+    tc_map_free(run->ctx, &w.on_stack);
 }

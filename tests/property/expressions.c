@@ -49,6 +49,8 @@ static const recipe integers[] = {
     {USE_DIVISION, "x K % k // k * x k % +"}, {USE_DIVISION, "x m + k //"},
     {USE_DIVISION, "x k // c + j //"}, {USE_DIVISION, "x d * y + d //"},
     {USE_DIVISION, "x x k // k * -"}, {USE_DIVISION, "x K // j * x K % k // +"},
+    {USE_DIVISION, "x d k * % d // x d % ^"}, {USE_DIVISION, "u 0 max d v * % d // u 0 max d % +"},
+    {USE_DIVISION, "u 0 max d k + % d // u 0 max d % +"}, {USE_DIVISION, "x 0 max d // k %"},
     {USE_DIVISION, "u 0 max d // u 0 max d % ^"}, {USE_DIVISION, "x c * e %"},
     {USE_BITS, "x s >>"}, {USE_BITS, "x s <<"}, {USE_BITS, "x M &"}, {USE_BITS, "x c &"},
     {USE_BITS, "x y ^"}, {USE_BITS, "x y |"}, {USE_BITS, "x y &"}, {USE_BITS, "x P * y + s >>"},

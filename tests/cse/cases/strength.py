@@ -56,3 +56,65 @@ def no_reciprocal(O: T.Buffer((64,), "int32"), d: T.int32):
 def widened(O: T.Buffer((16,), "int32")):
     for i, j in T.grid(4, 4):
         O[i * 4 + j] = 1
+
+
+# Those of an allocation that fits on the stack are not: 4 + 16.
+# case: --machine-code int_ops:20
+@T.prim_func(s_tir=True)
+def not_widened(O: T.Buffer((1,), "int32")):
+    S = T.alloc_buffer((256,), "int32")
+    for i, j in T.grid(4, 4):
+        S[i * 4 + j] = j
+    O[0] = S[7]
+
+
+# For machine code, a small dividend is multiplied instead, and its remainder follows.
+# case: --machine-code div_ops:0
+@T.prim_func(s_tir=True)
+def small_dividend(O: T.Buffer((2,), "int32")):
+    for i in range(5000):
+        O[0] = O[0] ^ i // 7
+        O[1] = O[1] + i % 441
+
+
+# A larger one would overflow the product, so its division is only made unsigned.
+# case: --machine-code x=2147483647 div_ops:2
+@T.prim_func(s_tir=True)
+def large_dividend(O: T.Buffer((2,), "int32"), x: T.int32):
+    if x >= 0:
+        O[0] = x // 7
+        O[1] = x % 10
+
+
+# A kernel keeps signed division while TVM has yet to simplify it.
+# case: --machine-code div_ops:32
+@T.prim_func(s_tir=True)
+def early_kernel(O: T.Buffer((32,), "int32")):
+    tx = T.launch_thread("threadIdx.x", 32)
+    O[tx] = tx // 7
+
+
+# The counter of three fused loops is split with two divisions, both of which truncate.
+# case: x=1234 n=5 m=7 div_ops:2
+@T.prim_func(s_tir=True)
+def fused_counter(O: T.Buffer((1,), "int32"), x: T.int32, n: T.int32, m: T.int32):
+    T.assume(x >= 0 and n > 0 and m > 0)
+    O[0] = x // (n * m) ^ x % (n * m) // m ^ x % m
+
+
+# Not where the wider divisor is no multiple, or where it may not be divided by at all.
+# case: x=1234 n=0 m=7 div_ops:4
+@T.prim_func(s_tir=True)
+def unrelated_remainders(O: T.Buffer((2,), "int32"), x: T.int32, n: T.int32, m: T.int32):
+    T.assume(x >= 0 and n >= 0 and m > 0)
+    O[0] = x % (m + 3) // m ^ x % m
+    O[1] = T.if_then_else(n > 0, (x + 1) % (n * m) // m, 0) ^ (x + 1) % m
+
+
+# A thread shares a comparison between statements, but not a chain of them.
+# case: --machine-code --barriers-placed
+@T.prim_func(s_tir=True)
+def conditions(A: T.Buffer((64,), "int32"), O: T.Buffer((64,), "int32")):
+    tx = T.launch_thread("threadIdx.x", 32)
+    O[tx] = T.if_then_else(3 < tx and tx < 9, A[tx], 0)
+    O[tx + 32] = T.if_then_else(3 < tx and tx < 9, A[tx + 32], 0)
