@@ -96,8 +96,28 @@ typedef struct summariser {
     tc_facts *facts;
 } summariser;
 
+/* NOLINTBEGIN(misc-no-recursion): the list is taken first, so catching up never nests */
+tc_summary tc_summarise_let(tc_facts *facts, tc_let let) {
+    tc_ir *ir = facts->ir;
+    tc_summary summary = *tc_summary_of(facts, let.value);
+    summary.level = (uint8_t)TC_MIN(summary.level, let.level);
+    summary.safe = true;
+    if (tc_type_of(ir, let.variable) != tc_type_of(ir, let.value))
+        summary.range = tc_type_range(tc_type_of(ir, let.variable));
+    return *TC_SLOT(ir->ctx, &facts->summaries, let.variable) = summary;
+}
+
+static bool needs_summary(tc_facts *facts, tc_expr e) {
+    if (is_summarised(facts, e)) return false;
+    if (tc_op_of(facts->ir, e) != TC_OP_VAR) return true;
+    uint32_t count = facts->postponed.count;
+    facts->postponed.count = 0;
+    for (uint32_t i = 0; i < count; i++) tc_summarise_let(facts, facts->postponed.items[i]);
+    return !is_summarised(facts, e);
+}
+
 static bool enter_unknown(tc_visitor *visitor, tc_visit at) {
-    return !is_summarised(((summariser *)visitor)->facts, at.expr);
+    return needs_summary(((summariser *)visitor)->facts, at.expr);
 }
 
 static void leave_unknown(tc_visitor *visitor, tc_visit at) {
@@ -106,7 +126,7 @@ static void leave_unknown(tc_visitor *visitor, tc_visit at) {
 
 const tc_summary *tc_summarise(tc_facts *facts, tc_expr e) {
     tc_ir *ir = facts->ir;
-    bool ready = true;
+    bool ready = tc_op_of(ir, e) != TC_OP_VAR;
     for (uint32_t i = 0; i < tc_arity(ir, e); i++)
         ready &= is_summarised(facts, tc_operand(ir, e, i));
     if (ready)
@@ -115,6 +135,8 @@ const tc_summary *tc_summarise(tc_facts *facts, tc_expr e) {
         tc_walk(ir, e, &(summariser){{enter_unknown, leave_unknown, NULL}, facts}.visitor);
     return TC_SLOT(ir->ctx, &facts->summaries, e);
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 /* Under the facts in scope */
 

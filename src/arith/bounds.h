@@ -10,6 +10,7 @@ typedef enum tc_answer { TC_NO, TC_YES, TC_MAYBE } tc_answer;
 enum { TC_NOWHERE = INT32_MAX };
 
 const tc_summary *tc_summarise(tc_facts *facts, tc_expr e);
+tc_summary tc_summarise_let(tc_facts *facts, tc_let let);
 
 /* Valid until the next question. */
 static inline const tc_summary *tc_summary_of(tc_facts *facts, tc_expr e) {

@@ -41,7 +41,10 @@ static bool mark(tc_visitor *visitor, tc_visit at) {
 }
 
 void tc_note_computed(tc_simplifier *s, tc_expr e) {
-    if (is_news(s, e)) tc_walk(s->ir, e, &(marker){{mark, NULL, NULL}, s}.visitor);
+    if (is_news(s, e))
+        tc_walk(s->ir, e, &(marker){{mark, NULL, NULL}, s}.visitor);
+    else if (tc_was_seen(s, e))
+        s->nodes.items[e].is_repeated = true;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): `reach` bounds it */

@@ -36,6 +36,7 @@ void tc_facts_free(tc_facts *facts) {
     tc_context *ctx = facts->ir->ctx;
     TC_RELEASE(ctx, &facts->scopes);
     TC_RELEASE(ctx, &facts->summaries);
+    TC_RELEASE(ctx, &facts->postponed);
     TC_RELEASE(ctx, &facts->refinements);
     TC_RELEASE(ctx, &facts->facts);
     TC_RELEASE(ctx, &facts->latest_fact);
@@ -118,15 +119,16 @@ void tc_facts_declare(tc_facts *facts, tc_expr variable, tc_range range) {
         (tc_summary){range, rank, (uint8_t)rank, level, true, true};
 }
 
-/* The summary must stay true if the let is moved, so what guards say of the value is a fact. */
+/* The summary must stay true if the let is moved, so what guards say of the value is a fact. Few
+ * questions are ever about floats, so their summaries wait for one. */
 void tc_facts_define(tc_facts *facts, tc_expr variable, tc_expr value) {
     tc_ir *ir = facts->ir;
-    tc_summary summary = *tc_summary_of(facts, value);
-    summary.level = (uint8_t)tc_level_of(facts, value);
-    summary.safe = true;
-    if (tc_type_of(ir, variable) != tc_type_of(ir, value))
-        summary.range = tc_type_range(tc_type_of(ir, variable));
-    *TC_SLOT(ir->ctx, &facts->summaries, variable) = summary;
+    tc_let let = {variable, value, tc_current_scope(facts)->level};
+    if (tc_is_float(tc_type_of(ir, variable))) {
+        TC_APPEND(ir->ctx, &facts->postponed, let);
+        return;
+    }
+    tc_summary summary = tc_summarise_let(facts, let);
     if (!tc_is_index_type(tc_type_of(ir, variable))) return;
     if (facts->volumes.count > 0)
         TC_SLOT(ir->ctx, &facts->origins, tc_ref_of(ir, variable))->a = value;

@@ -90,10 +90,17 @@ typedef struct tc_volume {
     int64_t limit;
 } tc_volume;
 
+/* A let whose variable has no summary yet. */
+typedef struct tc_let {
+    tc_expr variable, value;
+    uint32_t level;
+} tc_let;
+
 typedef struct tc_facts {
     tc_ir *ir;
     TC_VECTOR(tc_scope) scopes;
     TC_VECTOR(tc_summary) summaries;
+    TC_VECTOR(tc_let) postponed;
     TC_VECTOR(tc_refinement) refinements;
     TC_VECTOR(tc_fact) facts;
     tc_ids latest_fact; /* for each node, 1 + an index into `facts` */

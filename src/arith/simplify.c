@@ -32,6 +32,15 @@ static void set_synonym(tc_simplifier *s, tc_expr e, tc_expr synonym) {
     memory->bound = tc_site_at(s->facts, tc_depth(s->facts));
 }
 
+/* Results that use the variable must not outlive its scope, which therefore needs an epoch of its
+ * own. Beyond that, only a value that was met before can be part of a remembered result. */
+static void outdate_users_of(tc_simplifier *s, tc_expr value) {
+    tc_scope *scope = tc_current_scope(s->facts);
+    if (tc_recall(s, value)->is_repeated || scope->epoch <= scope->serial)
+        tc_facts_change(s->facts, 0);
+    scope->mentions |= tc_mentions(s->ir, value);
+}
+
 /* A value that reads memory is valid only where it stands, so it is never copied to its uses.
  * Instead its later occurrences become the variable, which unites the two spellings just as well.
  */
@@ -44,7 +53,7 @@ void tc_note_let(tc_simplifier *s, tc_expr variable, tc_expr value) {
     } else if (tc_is_computation(ir, value) && tc_has(ir, value, TC_HAS_VARIABLE) &&
                !tc_is_float_product(ir, value)) {
         set_synonym(s, value, variable);
-        tc_facts_change(s->facts, tc_mentions(ir, value));
+        outdate_users_of(s, value);
     }
 }
 
@@ -170,7 +179,7 @@ static tc_expr enter(tc_mutator *mutator, tc_visit at) {
         return e;
     if (op == TC_OP_VAR) return constant_by_range(s, with_synonym(s, e));
     return e < s->nodes.count && s->nodes.items[e].stamp == tc_stamp_for(s, e)
-               ? s->nodes.items[e].result
+               ? with_synonym(s, s->nodes.items[e].result)
                : TC_NONE;
 }
 

@@ -36,6 +36,7 @@ typedef struct tc_memory_of_node {
     tc_site bound; /* where that let is */
     tc_expr as_base; /* for a sum: its normal form as the base of an index, before a constant */
     uint32_t base_stamp;
+    bool is_repeated; /* it was noted as computed when it had been seen already */
 } tc_memory_of_node;
 
 struct tc_simplifier {
