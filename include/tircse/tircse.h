@@ -11,7 +11,9 @@
  * Threads. There is no global state. Use a context, and what it owns, on one thread at a time.
  *
  * Structs. One that starts with `size` may grow in later versions. Zero it, set `size` to its
- * sizeof, and then set what you need: zero always means the default. */
+ * sizeof, and then set what you need: zero always means the default. Any other struct that you
+ * fill is fixed. Enum values are fixed too, but a later version may add more and give them to you.
+ */
 #ifndef TIRCSE_TIRCSE_H
 #define TIRCSE_TIRCSE_H
 
@@ -114,6 +116,12 @@ TIRCSE_API const char *tircse_function_print(tircse_function *function, tircse_d
 TIRCSE_API const char *tircse_expr_print(tircse_function *function, tircse_expr expr,
                                          size_t *length);
 
+/* A file as the parsers see it, which is the text that lines and columns refer to: UTF-16 with a
+ * byte-order mark becomes UTF-8, and all else is copied. The result is printed text. A UTF-8 mark
+ * stays, and columns do not count it. */
+TIRCSE_API const char *tircse_text_decode(tircse_context *context, const char *text, size_t length,
+                                          size_t *decoded_length);
+
 /* ---- Types --------------------------------------------------------------------------------- */
 
 typedef enum tircse_type_kind {
@@ -146,7 +154,8 @@ typedef uint32_t tircse_type;
 #define TIRCSE_FLOAT32 TIRCSE_TYPE(TIRCSE_KIND_FLOAT, 32, 1)
 #define TIRCSE_FLOAT64 TIRCSE_TYPE(TIRCSE_KIND_FLOAT, 64, 1)
 
-/* To and from TVM's names, such as "uint8", "float16x4" and "float8_e5m2". */
+/* To and from TVM's names, such as "uint8", "float16x4" and "float8_e5m2". The name that comes
+ * back is printed text. */
 TIRCSE_API tircse_type tircse_type_parse(tircse_context *context, const char *name);
 TIRCSE_API const char *tircse_type_print(tircse_context *context, tircse_type type);
 
@@ -477,7 +486,7 @@ typedef struct tircse_options {
     const char *disabled_passes;      /* names, separated by commas */
     tircse_predicate worth_naming;    /* false keeps a value from being bound to a let */
     void *user;                       /* for `worth_naming` */
-    const struct tircse_rules *rules; /* accepted ones, to apply too: see rules.h */
+    const struct tircse_rules *rules; /* accepted ones, to apply too */
 } tircse_options;
 
 /* These work in place. NULL options mean the defaults. If a pass fails, the function that it was
@@ -723,7 +732,7 @@ typedef struct tircse_rules tircse_rules;
 /* The built-in rules, as a rule file. It is printed text: see tircse_script_print(). */
 TIRCSE_API const char *tircse_builtin_rules_print(tircse_context *context, size_t *length);
 
-/* Reads a rule file, which need not end with a NUL. */
+/* Reads a rule file. `text` is as for tircse_script_parse(). */
 TIRCSE_API tircse_rules *tircse_rules_parse(tircse_context *context, const char *text,
                                             size_t length);
 TIRCSE_API void tircse_rules_free(tircse_rules *rules);

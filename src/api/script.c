@@ -107,3 +107,19 @@ const char *tircse_expr_print(tircse_function *function, tircse_expr expr, size_
     tc_print_term(ir, expr, tc_api_begin_text(function->owned.context));
     return tc_api_end_text(function->owned.context, length);
 }
+
+const char *tircse_text_decode(tircse_context *context, const char *text, size_t length,
+                               size_t *decoded_length) {
+    tc_context *ctx = tc_api_context(context);
+    if (!ctx || !tc_api_require(ctx, text, "the text is null")) return NULL;
+    if (length > TC_MAX_FILE_BYTES) {
+        tc_fail(ctx, TC_ERROR_LIMIT, "the file is over %d MB", TC_MAX_FILE_BYTES >> 20);
+        return NULL;
+    }
+    /* `text` may itself be the context's printed text, so that is replaced only afterwards. */
+    tc_text decoded = {.ctx = ctx};
+    tc_decode_source(text, length, &decoded);
+    tc_text_free(&context->printed);
+    context->printed = decoded;
+    return tc_api_end_text(context, decoded_length);
+}

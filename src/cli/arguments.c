@@ -25,9 +25,9 @@ static void *grown(void *items, size_t count, size_t size) {
 
 static bool refuse(const reader *r, const char *message) {
     tircse_diagnostic diagnostic = {.line = 1, .column = 1, .message = message};
-    for (const char *c = r->source->bytes; c < r->at; c++) {
+    for (const char *c = cli_first_line(r->source); c < r->at; c++) {
         diagnostic.line += *c == '\n';
-        diagnostic.column = *c == '\n' ? 1 : diagnostic.column + ((*c & 0xc0) != 0x80);
+        diagnostic.column = *c == '\n' ? 1 : diagnostic.column + 1;
     }
     cli_diagnose(r->source, "error", &diagnostic);
     return false;
@@ -279,34 +279,10 @@ static bool reach_end(reader *r) {
 
 /* Files and flags */
 
-/* Windows shells write UTF-16, and Windows editors a byte-order mark. */
-static void decode(cli_source *source) {
-    const unsigned char *bytes = (const unsigned char *)source->bytes;
-    if (strncmp(source->bytes, "\xef\xbb\xbf", 3) == 0) {
-        source->length -= 3;
-        memmove(source->bytes, bytes + 3, source->length + 1);
-        return;
-    }
-    size_t high = strncmp(source->bytes, "\xff\xfe", 2) == 0;
-    if (!high && strncmp(source->bytes, "\xfe\xff", 2) != 0) return;
-    char *text = cli_need_memory(malloc(2 * source->length)), *out = text;
-    for (size_t i = 2, lead = 0; i + 1 < source->length; i += 2) {
-        unsigned long unit = (unsigned long)bytes[i + high] << 8 | bytes[i + 1 - high];
-        bool is_lead = (unit & 0xfc00) == 0xd800;
-        if (!is_lead) out = put_utf8(out, lead ? join_surrogates(lead, unit) : unit);
-        lead = is_lead ? unit : 0;
-    }
-    *out = '\0';
-    free(source->bytes);
-    source->bytes = text;
-    source->length = (size_t)(out - text);
-}
-
 static bool read_file(cli_cases *cases, const char *path, FILE *messages) {
     cli_source source = {.messages = messages};
-    if (!cli_read(&source, path)) return false;
-    decode(&source);
-    reader r = {&source, source.bytes, source.bytes + source.length, path};
+    if (!cli_read_text(&source, path)) return false;
+    reader r = {&source, cli_first_line(&source), source.bytes + source.length, path};
     bool read = read_object(&r, read_file_member, cases) && reach_end(&r);
     cli_source_free(&source);
     return read;

@@ -97,6 +97,10 @@ typedef struct cli_source {
 
 /* "-" is standard input. Keeps `messages`. These all report their own failures. */
 bool cli_read(cli_source *source, const char *path);
+/* The same, but UTF-16 becomes UTF-8. */
+bool cli_read_text(cli_source *source, const char *path);
+/* Where the first line starts, which is after any byte-order mark. */
+const char *cli_first_line(const cli_source *source);
 /* Reads and parses, and prints the warnings. */
 tircse_script *cli_read_script(tircse_context *context, cli_source *source, const char *path,
                                tircse_dialect dialect);

@@ -53,10 +53,31 @@ bool cli_read(cli_source *source, const char *path) {
     return false;
 }
 
+bool cli_read_text(cli_source *source, const char *path) {
+    if (!cli_read(source, path)) return false;
+    tircse_context *context = tircse_context_new();
+    size_t length = 0;
+    const char *text = tircse_text_decode(context, source->bytes, source->length, &length);
+    if (text) {
+        source->bytes = cli_need_memory(realloc(source->bytes, length + 1));
+        source->length = length;
+        memcpy(source->bytes, text, length + 1);
+    } else {
+        cli_source_free(source);
+        cli_context_error(source, context);
+    }
+    tircse_context_free(context);
+    return text != NULL;
+}
+
+const char *cli_first_line(const cli_source *source) {
+    return source->bytes + (strncmp(source->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+}
+
 tircse_script *cli_read_script(tircse_context *context, cli_source *source, const char *path,
                                tircse_dialect dialect) {
     enum { MOST_WARNINGS = 100 };
-    if (!cli_read(source, path)) return NULL;
+    if (!cli_read_text(source, path)) return NULL;
     tircse_script *script = tircse_script_parse(context, source->bytes, source->length, dialect);
     if (!script) cli_context_error(source, context);
     size_t count = tircse_script_warning_count(script);

@@ -8,25 +8,18 @@
 /* A long line is cut to this many characters on each side of the caret. */
 enum { MARGIN = 80 };
 
-/* Reads a source one character at a time, in the encoding that its byte-order mark gives. */
+/* A place in UTF-8 text. */
 typedef struct cursor {
     const unsigned char *at, *end;
-    size_t unit, low_byte;
 } cursor;
 
-static cursor start_of(const cli_source *source) {
-    const unsigned char *bytes = (const unsigned char *)source->bytes;
-    const unsigned char *end = bytes + source->length;
-    if (strncmp(source->bytes, "\xef\xbb\xbf", 3) == 0) return (cursor){bytes + 3, end, 1, 0};
-    if (strncmp(source->bytes, "\xff\xfe", 2) == 0) return (cursor){bytes + 2, end, 2, 0};
-    if (strncmp(source->bytes, "\xfe\xff", 2) == 0) return (cursor){bytes + 2, end, 2, 1};
-    return (cursor){bytes, end, 1, 0};
+static cursor cursor_over(const char *text, const char *end) {
+    return (cursor){(const unsigned char *)text, (const unsigned char *)end};
 }
 
-/* The next byte or UTF-16 unit. The end of the text reads as a line break. */
+/* The end of the text reads as a line break. */
 static unsigned peek(const cursor *c) {
-    if ((size_t)(c->end - c->at) < c->unit) return '\n';
-    return c->unit == 1 ? c->at[0] : (unsigned)(c->at[c->low_byte] | c->at[1 - c->low_byte] << 8);
+    return c->at < c->end ? *c->at : '\n';
 }
 
 static bool at_line_end(const cursor *c) {
@@ -34,44 +27,37 @@ static bool at_line_end(const cursor *c) {
 }
 
 static bool skip_line(cursor *c) {
-    while (!at_line_end(c)) c->at += c->unit;
-    if ((size_t)(c->end - c->at) < c->unit) return false;
-    bool carriage_return = peek(c) == '\r';
-    c->at += c->unit;
-    if (carriage_return && (size_t)(c->end - c->at) >= c->unit && peek(c) == '\n') c->at += c->unit;
+    while (!at_line_end(c)) c->at++;
+    if (c->at == c->end) return false;
+    if (*c->at++ == '\r' && c->at < c->end && *c->at == '\n') c->at++;
     return true;
 }
 
 /* Steps over a character, and shows it if there is an `out`. No control reaches the terminal. */
 static void take_character(cursor *c, FILE *out) {
     const unsigned char *first = c->at;
-    unsigned lead = peek(c);
-    c->at += c->unit;
-    while (c->unit == 1 ? (peek(c) & 0xc0) == 0x80 : (peek(c) & 0xfc00) == 0xdc00) c->at += c->unit;
+    unsigned lead = *c->at++;
+    while ((peek(c) & 0xc0) == 0x80) c->at++;
     if (!out) return;
     size_t length = (size_t)(c->at - first);
     size_t expected = lead < 0xc2 || lead > 0xf4 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (c->unit == 1 && length == expected && (lead != 0xc2 || first[1] >= 0xa0))
+    if (length == expected && (lead != 0xc2 || first[1] >= 0xa0))
         fwrite(first, 1, length, out);
     else
         fputc(lead == '\t' ? ' ' : lead >= ' ' && lead < 0x7f ? (int)lead : '?', out);
 }
 
-/* A column counts bytes of UTF-8, whatever the file's encoding. */
+/* A column counts bytes. */
 static uint32_t characters_before(cursor c, uint32_t column) {
+    const unsigned char *start = c.at;
     uint32_t characters = 0;
-    for (size_t bytes = 1; bytes < column && !at_line_end(&c); characters++) {
-        const unsigned char *first = c.at;
-        unsigned lead = peek(&c);
+    for (; (size_t)(c.at - start) + 1 < column && !at_line_end(&c); characters++)
         take_character(&c, NULL);
-        size_t length = (size_t)(c.at - first);
-        bytes += c.unit == 1 || length > 2 ? length : lead < 0x80 ? 1 : lead < 0x800 ? 2 : 3;
-    }
     return characters;
 }
 
 static void show_line(const cli_source *source, uint32_t line, uint32_t column, FILE *out) {
-    cursor c = start_of(source);
+    cursor c = cursor_over(cli_first_line(source), source->bytes + source->length);
     for (uint32_t i = 1; i < line; i++)
         if (!skip_line(&c)) return;
     uint32_t before = characters_before(c, column);
@@ -86,8 +72,7 @@ static void show_line(const cli_source *source, uint32_t line, uint32_t column, 
 
 /* A message may quote the input. */
 static void show_text(const char *text, FILE *out) {
-    const unsigned char *bytes = (const unsigned char *)text;
-    for (cursor c = {bytes, bytes + strlen(text), 1, 0}; c.at < c.end;) take_character(&c, out);
+    for (cursor c = cursor_over(text, text + strlen(text)); c.at < c.end;) take_character(&c, out);
 }
 
 void cli_diagnose(const cli_source *source, const char *severity,

@@ -37,7 +37,7 @@ void cli_print_counterexample(const tircse_counterexample *example) {
 }
 
 static tircse_rules *read_and_check(tircse_context *context, cli_source *source, const char *path) {
-    if (!cli_read(source, path)) return NULL;
+    if (!cli_read_text(source, path)) return NULL;
     tircse_prover_options prover = cli_prover();
     tircse_rules *rules = tircse_rules_parse(context, source->bytes, source->length);
     bool checked = tircse_rules_check(rules, &prover);

@@ -42,8 +42,8 @@ static int simplify_line(const request *r, const cli_source *source, const char 
 
 static int simplify_lines(const request *r, const cli_source *source) {
     int status = CLI_OK;
-    char *copy = cli_need_memory(strdup(source->bytes));
-    char *line = copy + (strncmp(copy, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    char *copy = cli_need_memory(strdup(cli_first_line(source)));
+    char *line = copy;
     for (uint32_t number = 1; *line && !tircse_error(r->context); number++) {
         char *next = line + strcspn(line, "\n");
         if (*next) *next++ = '\0';
@@ -61,7 +61,7 @@ static int simplify_lines(const request *r, const cli_source *source) {
 static int simplify_file(const request *r) {
     cli_source source = {0};
     int status = CLI_BAD_INPUT;
-    if (cli_read(&source, r->file))
+    if (cli_read_text(&source, r->file))
         status = strlen(source.bytes) == source.length
                      ? simplify_lines(r, &source)
                      : cli_error(&source, "expected UTF-8 text, but there is a NUL byte");

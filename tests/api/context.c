@@ -21,6 +21,19 @@ Test(context, errors_are_sticky_until_cleared) {
     cr_assert_null(tircse_error(host.context));
 }
 
+Test(context, decodes_text_as_the_parsers_do) {
+    size_t length = 0;
+    const char *text = tircse_text_decode(host.context, "\xfe\xff\0x\0\xe9", 6, &length);
+    cr_assert_str_eq(text, "x\xc3\xa9");
+    cr_assert_eq(length, 3);
+    cr_assert_str_eq(tircse_text_decode(host.context, text, length, NULL), "x\xc3\xa9");
+    cr_assert_str_eq(tircse_text_decode(host.context, "", 0, NULL), "");
+    cr_assert_null(tircse_text_decode(host.context, "\xff\xfex", 3, NULL));
+    host_expect_error(TIRCSE_ERROR_SYNTAX, "half a character");
+    cr_assert_null(tircse_text_decode(host.context, NULL, 1, NULL));
+    host_expect_error(TIRCSE_ERROR_ARGUMENT, "null");
+}
+
 Test(context, null_handles_are_harmless) {
     cr_assert_eq(tircse_error(NULL)->status, TIRCSE_ERROR_MEMORY);
     cr_assert_null(tircse_script_parse(NULL, "", 0, TIRCSE_DIALECT_AUTO));

@@ -56,6 +56,8 @@ Test(opt, shows_the_line_and_a_caret) {
 Test(opt, puts_the_caret_by_characters) {
     shell_expect(2, "sed s/A/Ä/ bad.py | tircse opt -",
                  "|     Ä[0] = nowhere\n      |            ^");
+    shell_expect(2, "sed s/A/Ä/ bad.py | iconv -f UTF-8 -t UTF-16 | tircse opt -",
+                 "|     Ä[0] = nowhere\n      |            ^");
 }
 
 Test(opt, cuts_long_lines_and_sends_no_controls) {

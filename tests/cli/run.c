@@ -34,6 +34,9 @@ Test(run, refuses_bad_arguments_with_their_place) {
     static const char *const cases[][2] = {
         {"", "bad.json:1:1: error: expected '{'"},
         {"{\"args\": {\"k\": [1,\n x]}}", "bad.json:2:2: error: expected a number"},
+        {"\xef\xbb\xbf{\"args\": {\"ä\": x}}",
+         "| {\"args\": {\"ä\": x}}\n      |                ^"},
+        {"\xff\xfe{", "bad.json:1:1: error: the file is UTF-16, but ends in half a character"},
         {"{\"args\": {\"k", "this string does not end"},
         {"{\"expects\": {}}", "unknown key"},
         {"{\"args\": {}} {", "expected nothing more"},
