@@ -68,7 +68,8 @@ static int report(const request *r, const char *name, const tircse_comparison *c
                c->message);
     if (*c->input) cli_report(source, "note", 0, 0, "the input: %s", c->input);
     if (*c->input && c->verdict == TIRCSE_NOT_RUN)
-        cli_report(source, "note", 0, 0, "--args can give arguments that it accepts");
+        cli_report(source, "note", 0, 0,
+                   "--args can give it other arguments, and --max-steps more time");
     return CLI_FINDING;
 }
 
@@ -138,9 +139,10 @@ int cli_verify(tircse_context *context, const cli_source *source, const cli_veri
     request r = {.context = context,
                  .before.source = *source,
                  .after.source = {name, (char *)v->text, v->length, source->messages},
-                 .options = {sizeof r.options, .allow_overflow = v->options->assume_no_overflow},
+                 .options = *v->budget,
                  .barriers_placed = v->options->barriers_placed,
                  .is_quiet = true};
+    r.options.allow_overflow = v->options->assume_no_overflow;
     int status = CLI_BAD_INPUT;
     if (cli_read_cases(&r.cases, v->args_path, NULL, source->messages) &&
         parse(context, &r.before, v->dialect)) {

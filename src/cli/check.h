@@ -10,6 +10,7 @@ typedef struct cli_verification {
     tircse_dialect dialect, to_dialect;
     const char *args_path; /* or NULL */
     const tircse_options *options;
+    const tircse_check_options *budget; /* as CLI_BUDGET_FLAGS sets it */
 } cli_verification;
 
 /* Checks the result against `source`, and gives an exit status. It prints nothing in the context,

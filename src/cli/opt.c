@@ -7,6 +7,7 @@
 #include "cli/check.h"
 #include "cli/jobs.h"
 #include "cli/rules.h"
+#include "cli/running.h"
 #include "cli/stats.h"
 
 typedef struct job {
@@ -26,6 +27,7 @@ typedef struct request {
     tircse_dialect dialect, to_dialect;
     const char *rules, *output;
     const char *args_path;
+    tircse_check_options budget;
     bool verify, stats;
     uint64_t threads;
     job *jobs;
@@ -45,8 +47,13 @@ static int optimize(const request *r, job *j, cli_source *source) {
     j->text = tircse_script_print(script, r->to_dialect, &j->length);
     tircse_script_free(script);
     if (!j->text) return cli_context_error(source, j->context);
-    cli_verification claim = {j->text,       j->length,    r->dialect,
-                              r->to_dialect, r->args_path, &r->optimizer.options};
+    cli_verification claim = {.text = j->text,
+                              .length = j->length,
+                              .dialect = r->dialect,
+                              .to_dialect = r->to_dialect,
+                              .args_path = r->args_path,
+                              .options = &r->optimizer.options,
+                              .budget = &r->budget};
     return r->verify ? cli_verify(j->context, source, &claim) : CLI_OK;
 }
 
@@ -175,7 +182,7 @@ static const char examples[] = "  tircse opt conv.py --stats\n"
                                "  tircse opt -O0 --to-dialect 0.25 - < old.py\n";
 
 int cli_opt(int argc, char **argv) {
-    request r = {.optimizer = CLI_OPTIMIZER_DEFAULTS, .threads = 1};
+    request r = {.optimizer = CLI_OPTIMIZER_DEFAULTS, .budget.size = sizeof r.budget, .threads = 1};
     const cli_flag flags[] = {
         {"output", 'o', "FILE|DIR/", cli_set_text, &r.output, "write here; a folder is made"},
         CLI_OPTIMIZER_FLAGS(&r.optimizer),
@@ -186,6 +193,7 @@ int cli_opt(int argc, char **argv) {
         {"verify", 0, NULL, cli_set_true, &r.verify,
          "run before and after; write nothing if they differ"},
         {"args", 0, "FILE", cli_set_text, &r.args_path, "inputs for --verify, as JSON"},
+        CLI_BUDGET_FLAGS(&r.budget),
         {"verify-each", 0, NULL, cli_set_true, &r.optimizer.options.verify_each,
          "check types and scopes after every pass"},
         {"stats", 0, NULL, cli_set_true, &r.stats, "report the saving on standard error"},
@@ -195,7 +203,9 @@ int cli_opt(int argc, char **argv) {
     int first =
         cli_parse(&(cli_syntax){"opt FILE... [options]", about, examples, flags}, argc, argv);
     if (first == argc) return cli_usage_error("opt", "name a file, or '-' for standard input");
-    if (r.args_path && !r.verify) return cli_usage_error("opt", "--args is for --verify");
+    if (!r.verify && (r.args_path || r.budget.seed || r.budget.max_steps || r.budget.max_blocks))
+        return cli_usage_error("opt",
+                               "--args, --seed, --max-steps and --max-blocks are for --verify");
     r.job_count = (size_t)(argc - first);
     return optimize_all(&r, argv + first);
 }

@@ -1,4 +1,4 @@
-/* What `run`, `check` and `emit-c` share. */
+/* What `run`, `check`, `opt --verify` and `emit-c` share. */
 #ifndef TIRCSE_CLI_RUNNING_H
 #define TIRCSE_CLI_RUNNING_H
 
@@ -31,7 +31,7 @@ cli_setter cli_set_blocks; /* uint64_t */
 #define CLI_BUDGET_FLAGS(options)                                                                  \
     {"seed", 0, "N", cli_set_number, &(options)->seed, "generate other inputs (default 0)"},       \
     {"max-steps", 0, "N", cli_set_number, &(options)->max_steps,                                   \
-     "stop a run after about N operations (default 4e9)"},                                         \
+     "stop a run after about N operations (default 4 billion)"},                                         \
     {"max-blocks", 0, "N|all", cli_set_blocks, &(options)->max_blocks,                             \
      "run a sample of N blocks of a larger grid (default 64)"}
 /* clang-format on */

@@ -142,3 +142,12 @@ Test(opt, writes_nothing_that_it_could_not_verify) {
                  "nothing could be run");
     shell_run(0, "test ! -e unchecked");
 }
+
+Test(opt, verifies_within_its_budget) {
+    shell_write("long.py", "@T.prim_func\ndef f(A: T.Buffer((1,), 'float32')):\n"
+                           "    for i in range(1000):\n        A[0] = A[0] + A[0]\n");
+    shell_expect(1, "tircse opt long.py --verify --max-steps 100 -o out", "nothing could be run");
+    shell_run(0, "test ! -e out");
+    shell_run(0, "tircse opt long.py --verify --max-steps 100000 --seed 1 --max-blocks all");
+    shell_expect(2, "tircse opt long.py --max-steps 100", "are for --verify");
+}
