@@ -143,14 +143,24 @@ static int apply(const cli_flag *flags, int code, char **argv) {
                            flag->letter ? "" : flag->name, expected, optarg);
 }
 
+/* getopt_long() takes any prefix that is unique, and a new flag could make that ambiguous. */
+static void require_full_name(const char *name, char **argv) {
+    const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    if (strcspn(word + 2, "=") == strlen(name)) return;
+    exit(cli_usage_error(argv[0], "unknown option '%s'; did you mean --%s?", word, name));
+}
+
 int cli_parse(const cli_syntax *syntax, int argc, char **argv) {
     getopt_tables tables = tables_for(syntax->flags);
-    for (int code; (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
+    for (;;) {
+        int index = -1;
+        int code = getopt_long(argc, argv, tables.letters, tables.names, &index);
+        if (code == -1) return optind;
+        if (index >= 0) require_full_name(tables.names[index].name, argv);
         if (code == 'h') {
             describe(syntax);
             exit(cli_flush(CLI_OK));
         }
         if (apply(syntax->flags, code, argv) != CLI_OK) exit(CLI_BAD_INPUT);
     }
-    return optind;
 }

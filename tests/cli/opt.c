@@ -43,6 +43,13 @@ Test(opt, refuses_bad_usage) {
     shell_run(0, "test ! -e new");
 }
 
+Test(opt, takes_flags_by_their_full_names_only) {
+    shell_expect(2, "tircse opt good.py --stat", "'--stat'; did you mean --stats?");
+    shell_expect(2, "tircse opt good.py --verify --arg x=1", "unknown option '--arg'");
+    shell_expect(2, "tircse opt --go=work good.py", "unknown option '--go=work'");
+    shell_run(0, "tircse opt --goal=work good.py --jobs 1 --stats --output -");
+}
+
 Test(opt, shows_the_line_and_a_caret) {
     const char *excerpt = "    3 |     A[0] = nowhere\n"
                           "      |            ^\n";
