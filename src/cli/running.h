@@ -31,7 +31,7 @@ cli_setter cli_set_blocks; /* uint64_t */
 #define CLI_BUDGET_FLAGS(options)                                                                  \
     {"seed", 0, "N", cli_set_number, &(options)->seed, "generate other inputs (default 0)"},       \
     {"max-steps", 0, "N", cli_set_number, &(options)->max_steps,                                   \
-     "stop a run after about N operations (default 4 billion)"},                                         \
+     "stop a run at about N operations (default 4 billion)"},                                         \
     {"max-blocks", 0, "N|all", cli_set_blocks, &(options)->max_blocks,                             \
      "run a sample of N blocks of a larger grid (default 64)"}
 /* clang-format on */
