@@ -17,7 +17,7 @@ from ._library import (
 from ._rules import accept_rules
 
 Level = Literal[0, 1, 2]
-Goal = Literal["work", "machine_code"]
+Goal = Literal["work", "machine-code"]
 
 
 class Options(Sized):
@@ -49,7 +49,7 @@ def make_options(
     """Options that the library accepts. Raises ValueError for any others."""
     options = Options(
         level=choose("level", {0: 1, 1: 2, 2: 3}, level),
-        goal=choose("goal", {"work": 0, "machine_code": 1}, goal),
+        goal=choose("goal", {"work": 0, "machine-code": 1}, goal),
         assume_no_overflow=assume_no_overflow,
         barriers_placed=barriers_placed,
         disabled_passes=encode(disable if isinstance(disable, str) else ",".join(disable)),

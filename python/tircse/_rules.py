@@ -1,6 +1,7 @@
 """Rewrite rules, their checker, and the simplifier."""
 
 import json
+import os
 from collections.abc import Mapping
 from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_void_p
 from typing import Any
@@ -18,11 +19,19 @@ class _SimplifyOptions(Sized):
     )
 
 
+class _ProverOptions(Sized):
+    _fields_ = (("z3", c_char_p), ("progress", c_void_p), ("user", c_void_p))
+
+
 _parse = declare("rules_parse", c_void_p, c_void_p, c_char_p, c_size_t)
-_check = declare("rules_check", c_bool, c_void_p, c_void_p)
-_accept = declare("rules_accept", c_bool, c_void_p, c_void_p)
+_check = declare("rules_check", c_bool, c_void_p, POINTER(_ProverOptions))
+_accept = declare("rules_accept", c_bool, c_void_p, POINTER(_ProverOptions))
 _print = declare("rules_print_json", c_char_p, c_void_p, c_void_p)
 _simplify = declare("simplify", c_char_p, c_void_p, c_char_p, POINTER(_SimplifyOptions), c_void_p)
+
+
+def _prover() -> _ProverOptions:
+    return _ProverOptions(z3=os.environb.get(b"TIRCSE_Z3"))
 
 
 def _parse_rules(context: int, text: str) -> int | None:
@@ -36,7 +45,7 @@ def accept_rules(context: int, text: str | None) -> int | None:
     if text is None:
         return None
     rules = _parse_rules(context, text)
-    _accept(rules, None)
+    _accept(rules, _prover())
     return rules
 
 
@@ -44,7 +53,7 @@ def check_rules(text: str) -> dict[str, Any]:
     """Proves or refutes each rule of a rule file, as `tircse rules check --json` does."""
     with new_context() as context:
         rules = _parse_rules(context, text)
-        _check(rules, None)
+        _check(rules, _prover())
         printed = _print(rules, None)
     return dict(json.loads(printed))
 

@@ -18,9 +18,9 @@ from ctypes import (
     c_void_p,
 )
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from ._library import Dialect, Sized, declare, encode, new_context, parse
+from ._library import Dialect, Sized, declare, encode, new_context, parse, raise_any_error
 
 _INT64, _UINT64, _FLOAT64 = 0x14004, 0x14005, 0x14006  # as TIRCSE_TYPE() makes them
 _AS_JSON = 1
@@ -89,6 +89,11 @@ _check = declare(
 )
 
 
+class _Function(NamedTuple):
+    handle: int
+    name: str
+
+
 @dataclass(frozen=True)
 class Comparison:
     """What `check` found. It is true only if the two were run and did the same."""
@@ -117,45 +122,87 @@ def run(
 
     Args:
         arguments: numbers, nested lists or numpy arrays, by name. The rest come from `seed`.
-        function: its name, if the script has several.
+        function: its name. By default it is the only one, or else `main`.
         allow_overflow: signed overflow wraps, and the run goes on.
         stub_calls: a call that has no definition gives a made-up value.
     """
     options = _RunOptions(seed=seed, allow_overflow=allow_overflow, stub_calls=stub_calls)
     with new_context() as context:
-        chosen = _find_function(parse(context, text, dialect), function)
-        printed = _print_run(_run(chosen, _make_input(arguments or {}), options), _AS_JSON, None)
+        chosen = _choose_function(_functions(parse(context, text, dialect)), function)
+        finished = _run(chosen.handle, _make_input(arguments or {}), options)
+        printed = _print_run(finished, _AS_JSON, None)
     return dict(json.loads(printed))
 
 
 def check(
     before: str,
     after: str,
+    arguments: Mapping[str, Any] | None = None,
     *,
     function: str | None = None,
     seed: int = 0,
     allow_overflow: bool = False,
     dialect: Dialect | None = None,
 ) -> Comparison:
-    """Tests on generated inputs that `after` does what `before` does, as `tircse check` does."""
-    found = _Comparison()
+    """Tests on generated inputs that `after` does what `before` does, as `tircse check` does.
+
+    Functions pair up by name, or by position if each script has one. The result is that of the
+    first pair to fail, or else the sum over all pairs.
+
+    Args:
+        arguments: as for `run`, to keep fixed. Each function that is checked must have them all.
+        function: the only one to check.
+        allow_overflow: `after` may overflow or wrap where `before` does not.
+    """
+    options = _CheckOptions(seed=seed, allow_overflow=allow_overflow)
+    options.inputs, options.input_count = ctypes.pointer(_make_input(arguments or {})), 1
+    compared = dropped = 0
     with new_context() as context:
-        first = _find_function(parse(context, before, dialect), function)
-        second = _find_function(parse(context, after, dialect), function)
-        _check(first, second, _CheckOptions(seed=seed, allow_overflow=allow_overflow), found)
+        firsts = _functions(parse(context, before, dialect))
+        seconds = _functions(parse(context, after, dialect))
+        for first in firsts if function is None else [_choose_function(firsts, function)]:
+            result = _compare(first, _counterpart(first, firsts, seconds), options)
+            raise_any_error(context)
+            if not result:
+                return result
+            compared, dropped = compared + result.compared, dropped + result.dropped
+    return Comparison("same", "", "", compared, dropped)
+
+
+def _compare(first: _Function, second: _Function | None, options: _CheckOptions) -> Comparison:
+    if second is None:
+        return Comparison("differs", f"{first.name}: the function is missing", "", 0, 0)
+    found = _Comparison()
+    _check(first.handle, second.handle, options, found)
     verdicts: list[Literal["same", "differs", "not_run"]] = ["not_run", "same", "differs"]
-    message, values = (text.decode(errors="replace") for text in (found.message, found.input))
+    reason, values = (text.decode(errors="replace") for text in (found.message, found.input))
+    message = f"{first.name}: {reason}"
     return Comparison(verdicts[found.verdict], message, values, found.compared, found.dropped)
 
 
-def _find_function(script: int, name: str | None) -> int:
-    functions: list[int] = [_function(script, i) for i in range(_function_count(script))]
-    names = [_function_name(function).decode() for function in functions]
+def _functions(script: int) -> list[_Function]:
+    handles = (_function(script, index) for index in range(_function_count(script)))
+    return [_Function(handle, _function_name(handle).decode()) for handle in handles]
+
+
+def _choose_function(functions: list[_Function], name: str | None) -> _Function:
     if name is None and len(functions) == 1:
         return functions[0]
-    if name is None or name not in names:
+    names, wanted = [function.name for function in functions], "main" if name is None else name
+    if wanted not in names:
         raise ValueError(f"function must be one of {names}, not {name!r}")
-    return functions[names.index(name)]
+    return functions[names.index(wanted)]
+
+
+def _counterpart(
+    first: _Function, firsts: list[_Function], seconds: list[_Function]
+) -> _Function | None:
+    """The one in the same place is preferred, since a name may be used twice."""
+    if len(firsts) == len(seconds) == 1:
+        return seconds[0]
+    index = firsts.index(first)
+    candidates = seconds[index : index + 1] + seconds
+    return next((second for second in candidates if second.name == first.name), None)
 
 
 def _make_input(arguments: Mapping[str, Any]) -> _Input:

@@ -38,7 +38,7 @@ _BUILDER = "tvm.s_tir.meta_schedule.builder.local_builder"
 def Optimize(
     *,
     level: Level = 2,
-    goal: Goal = "machine_code",
+    goal: Goal = "machine-code",
     assume_no_overflow: bool = False,
     barriers_placed: bool = False,
     disable: Sequence[str] = (),

@@ -102,6 +102,36 @@ def test_check_tells_a_right_program_from_a_wrong_one():
     assert (wrong.verdict, "O[0]" in wrong.message) == ("differs", True)
 
 
+def test_a_module_runs_its_main_and_is_checked_whole():
+    helper = SCRIPT.replace("main", "helper")
+    module = helper + SCRIPT
+    assert tircse.run(module)["function"] == "main"
+    assert (
+        tircse.check(module, SCRIPT + helper).compared == 2 * tircse.check(SCRIPT, SCRIPT).compared
+    )
+    wrong = helper + SCRIPT.replace("^", "|")
+    assert tircse.check(module, wrong).message.startswith("main: O[0]")
+    assert tircse.check(module, wrong, function="helper")
+    assert tircse.check(module, SCRIPT).message == "helper: the function is missing"
+
+
+def test_check_keeps_the_arguments_that_it_is_given():
+    assert tircse.check(SCRIPT, SCRIPT.replace("^", "|"), {"a": 1, "b": 2})
+    with pytest.raises(ValueError, match="'c' is not an argument"):
+        tircse.check(SCRIPT, SCRIPT, {"c": 1})
+
+
+def test_goals_are_spelled_as_for_the_command():
+    command = [COMMAND, "opt", "-", "--goal", "machine-code"]
+    result = subprocess.run(command, input=SCRIPT, capture_output=True, text=True)
+    assert result.stdout == tircse.optimize(SCRIPT, goal="machine-code")
+
+
+def test_z3_is_named_as_for_the_command(monkeypatch):
+    monkeypatch.setenv("TIRCSE_Z3", "./absent")
+    assert tircse.check_rules("split: (x & y) ^ (x | y) => x ^ y")["lacked_z3"]
+
+
 def test_simplify_takes_facts_and_types():
     assert tircse.simplify("(i * 4 + j) // 4 if 0 <= j < 4") == "i"
     assert tircse.simplify("x - x") == "0"
