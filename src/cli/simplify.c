@@ -45,9 +45,10 @@ static int simplify_lines(const request *r, const cli_source *source) {
     char *copy = cli_need_memory(strdup(cli_first_line(source)));
     char *line = copy;
     for (uint32_t number = 1; *line && !tircse_error(r->context); number++) {
-        char *next = line + strcspn(line, "\n");
+        char *next = line + strcspn(line, "\r\n");
+        if (strncmp(next, "\r\n", 2) == 0) *next++ = '\0';
         if (*next) *next++ = '\0';
-        char start = line[strspn(line, " \t\r")];
+        char start = line[strspn(line, " \t")];
         if (!start || start == '#')
             puts("");
         else if (simplify_line(r, source, line, number) != CLI_OK)

@@ -31,7 +31,7 @@ Test(rules, bad_input_is_blamed) {
 Test(rules, simplify_prints_a_line_for_each_term) {
     cr_expect_str_eq(shell_run(0, "tircse simplify '-x + x' 'n - n' --var n:int64"),
                      "0\nT.int64(0)\n");
-    shell_write("t", "x - x\n# a remark\nx +\r\nx % 4 if 0 <= x < 4");
+    shell_write("t", "x - x\n# a remark\rx +\r\nx % 4 if 0 <= x < 4");
     cr_expect_str_eq(shell_run(2, "tircse simplify --file t 2> errors"), "0\n\n\nx\n");
     shell_expect(0, "cat errors", "t:3:");
     cr_expect_str_eq(shell_run(2, "iconv -t UTF-16 t | tircse simplify --file - 2> errors"),
