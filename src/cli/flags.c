@@ -156,7 +156,8 @@ int cli_parse(const cli_syntax *syntax, int argc, char **argv) {
         int index = -1;
         int code = getopt_long(argc, argv, tables.letters, tables.names, &index);
         if (code == -1) return optind;
-        if (index >= 0) require_full_name(tables.names[index].name, argv);
+        const char *name = index < 0 ? NULL : tables.names[index].name;
+        if (name) require_full_name(name, argv);
         if (code == 'h') {
             describe(syntax);
             exit(cli_flush(CLI_OK));
