@@ -256,23 +256,24 @@ const term *some_index(generator *g, int extent) {
     return around(g, x, g->index, all, format(g, "(%s) %% %d", x->text, extent));
 }
 
+const term *element_at(generator *g, const buffer *b, const term *index) {
+    const char *text =
+        b->is_scalar ? b->name : format(g, "%s[%s%s]", b->name, b->slice, index->text);
+    term *element = around(g, index, b->type, STORED_RANGE, text);
+    element->depth = TC_MAX(element->depth, b->depth);
+    return element;
+}
+
 const term *some_element(generator *g, const buffer *b) {
     buffer copy = *b;
-    const term *index = some_index(g, copy.size);
-    const char *text =
-        copy.is_scalar ? copy.name : format(g, "%s[%s%s]", copy.name, copy.slice, index->text);
-    term *element = around(g, index, copy.type, STORED_RANGE, text);
-    element->depth = TC_MAX(element->depth, copy.depth);
-    return element;
+    return element_at(g, &copy, some_index(g, copy.size));
 }
 
 static guarded guarded_load(generator *g, const buffer *b) {
     const term *x = some_term(g, g->index, 1);
     const term *above = binary(g, "<=", literal(g, g->index, 0), x);
     const term *under = binary(g, "<", x, literal(g, g->index, b->size));
-    term *load = around(g, x, b->type, STORED_RANGE, format(g, "%s[%s]", b->name, x->text));
-    load->depth = TC_MAX(load->depth, b->depth);
-    return (guarded){binary(g, "and", above, under), cast(g, g->index, load)};
+    return (guarded){binary(g, "and", above, under), cast(g, g->index, element_at(g, b, x))};
 }
 
 static guarded new_hazard(generator *g) {

@@ -144,6 +144,7 @@ const term *some_index(generator *g, int extent);
 guarded some_hazard(generator *g);
 /* NULL if there is none. */
 const buffer *some_buffer(generator *g, bool to_write);
+const term *element_at(generator *g, const buffer *b, const term *index);
 const term *some_element(generator *g, const buffer *b);
 /* The text of four lanes of int32, and of a place for them in `b`. */
 const char *some_vector(generator *g, int size);
@@ -159,6 +160,7 @@ const term *declare(generator *g, const char *name, type t, range r);
 void add_buffer(generator *g, const char *name, type t, int size);
 /* Entering gives the setting that leaving restores. A scope need not be indented. */
 setting enter_scope(generator *g, unsigned indent);
+setting enter_loop(generator *g);
 void leave_scope(generator *g, setting outer, unsigned indent);
 /* Makes the value show in the outputs. */
 void observe(generator *g, const term *value);
@@ -169,6 +171,7 @@ void some_statements(generator *g, int most);
 void write_store(generator *g);
 void write_store_between_loads(generator *g);
 void write_overwritten_store(generator *g);
+void write_carrying_loop(generator *g);
 void write_local(generator *g);
 void write_view(generator *g);
 void write_vector_store(generator *g);

@@ -44,6 +44,30 @@ void write_overwritten_store(generator *g) {
     store(g, element);
 }
 
+/* A trip stores beside the element that it loads, and so into what another trip loads. The guard
+ * gives that load the index of one before the loop. */
+void write_carrying_loop(generator *g) {
+    enum { TRIPS = 3 };
+    const buffer *found = some_buffer(g, true);
+    if (!found || found->size <= TRIPS || *found->slice) {
+        write_store(g);
+        return;
+    }
+    buffer b = *found;
+    const char *i = new_name(g, "i");
+    const term *trip = literal(g, g->index, below(&g->dice, TRIPS));
+    observe(g, element_at(g, &b, trip));
+    line(g, "for %s in range(%s):", i, literal(g, g->index, TRIPS)->text);
+    setting outer = enter_loop(g);
+    const term *counter = declare(g, i, g->index, (range){0, TRIPS - 1});
+    store(g, element_at(g, &b, binary(g, "+", counter, literal(g, g->index, 1))));
+    line(g, "if %s:", binary(g, "==", counter, trip)->text);
+    setting body = enter_scope(g, 1);
+    observe(g, element_at(g, &b, counter));
+    leave_scope(g, body, 1);
+    leave_scope(g, outer, 1);
+}
+
 static void write_array(generator *g, type t) {
     const char *name = new_name(g, "L"), *i = new_name(g, "i");
     int size = 1 << between(&g->dice, 0, 3);

@@ -110,7 +110,7 @@ static void write_if(generator *g) {
     write_suite(g, NULL);
 }
 
-static setting enter_loop(generator *g) {
+setting enter_loop(generator *g) {
     setting outer = enter_scope(g, 1);
     g->here.in_loop = true;
     g->here.loops++;
@@ -329,6 +329,7 @@ static const struct {
     {write_store, 80, USE_MEMORY, FLAT},
     {write_store_between_loads, 40, USE_MEMORY, FLAT},
     {write_overwritten_store, 30, USE_MEMORY, FLAT},
+    {write_carrying_loop, 10, USE_MEMORY, LOOP},
     {write_local, 40, USE_MEMORY | USE_LOCALS, FLAT},
     {write_view, 40, USE_MEMORY | USE_VIEWS, FLAT},
     {write_vector_store, 40, USE_VECTORS, FLAT},
