@@ -27,7 +27,7 @@ typedef struct sweeper {
     stmt_state *states; /* by statement */
     bool *is_followed;  /* by node */
     TC_VECTOR(tc_stmt *) pending;
-    uint32_t walls, seals;
+    tc_surroundings around;
 } sweeper;
 
 static void revive(sweeper *s, tc_stmt *stmt) {
@@ -43,12 +43,12 @@ static tc_expr hidden_base(const sweeper *s, const tc_stmt *store) {
     tc_expr base = tc_base_of(&s->pointers, buffer);
     tc_provenance provenance = tc_provenance_of(&s->pointers, base);
     bool is_plain = !tc_buffer_of(ir, buffer)->is_volatile &&
-                    !tc_buffer_of(ir, buffer)->as_written && s->walls == 0;
+                    !tc_buffer_of(ir, buffer)->as_written && s->around.walls == 0;
     return is_plain && provenance.is_allocation && !provenance.escapes ? base : TC_NONE;
 }
 
 static bool is_observable(const sweeper *s, const tc_stmt *stmt) {
-    if (s->seals > 0 || tc_operands_have(s->run->ir, stmt, TC_HAS_EFFECT)) return true;
+    if (s->around.seals > 0 || tc_operands_have(s->run->ir, stmt, TC_HAS_EFFECT)) return true;
     switch (stmt->kind) {
     case TC_STMT_LET:
     case TC_STMT_VIEW:
@@ -63,12 +63,6 @@ static bool is_observable(const sweeper *s, const tc_stmt *stmt) {
     }
 }
 
-static void count_scopes(sweeper *s, const tc_stmt *stmt, uint32_t change) {
-    if (tc_suite_count(stmt) == 0) return;
-    if (tc_is_wall(s->run->ir, stmt)) s->walls += change;
-    if (tc_is_sealed(s->run->ir, stmt)) s->seals += change;
-}
-
 static bool link_statement(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     sweeper *s = (sweeper *)visitor;
     const tc_ir *ir = s->run->ir;
@@ -80,12 +74,13 @@ static bool link_statement(tc_stmt_visitor *visitor, tc_stmt *stmt) {
         s->states[stmt->id].earlier_store = base->last_store;
         base->last_store = stmt;
     }
-    count_scopes(s, stmt, 1);
+    tc_go_into(s->run->ir, &s->around, stmt);
     return true;
 }
 
 static void leave_linked(tc_stmt_visitor *visitor, tc_stmt *stmt) {
-    count_scopes((sweeper *)visitor, stmt, UINT32_MAX);
+    sweeper *s = (sweeper *)visitor;
+    tc_come_out_of(s->run->ir, &s->around, stmt);
 }
 
 static bool follow_use(tc_visitor *visitor, tc_visit at) {

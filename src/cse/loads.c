@@ -25,7 +25,7 @@ typedef struct resolver {
     const tc_pipeline *run;
     tc_memory memory;
     tc_stmt *stmt;
-    uint32_t launches, walls, async_scopes;
+    tc_surroundings around;
     tc_map points;                  /* from a place to the variable that marks it */
     TC_VECTOR(resolution) resolved; /* by node */
     tc_map first_views; /* from a base and an element type to a buffer that views it whole */
@@ -90,7 +90,7 @@ static tc_expr first_view_like(resolver *r, tc_expr buffer, tc_expr base) {
     if (!tc_valid_indices(ir, buffer, &valid)) return buffer;
     uint64_t key = tc_pair(base, view->element);
     tc_expr first = tc_map_get(&r->first_views, key);
-    if (first && is_in_scope(r, first) && r->walls == 0)
+    if (first && is_in_scope(r, first) && r->around.walls == 0)
         return tc_buffer_of(ir, first)->shape[0] == view->shape[0] ? first : buffer;
     tc_map_set(ir->ctx, &r->first_views, key, buffer);
     return buffer;
@@ -111,7 +111,8 @@ static tc_version version_of(resolver *r, tc_expr load, const tc_location *locat
     uint32_t known = tc_map_get(&r->waypoint_of, load);
     tc_waypoint fresh = {0};
     tc_waypoint *waypoint = known ? &r->waypoints.items[known - 1] : &fresh;
-    tc_version version = tc_version_at(&r->memory, r->stmt, location, r->launches > 0, waypoint);
+    tc_version version =
+        tc_version_at(&r->memory, r->stmt, location, r->around.launches > 0, waypoint);
     if (fresh.stmt && TC_PUSH(r->run->ctx, &r->waypoints, fresh))
         tc_map_set(r->run->ctx, &r->waypoint_of, load, r->waypoints.count);
     return version;
@@ -130,7 +131,8 @@ static void explain(resolver *r, tc_expr load) {
     const tc_buffer *buffer = tc_buffer_of(ir, tc_operand(ir, load, 0));
     tc_location location = tc_locate(&r->memory.aliases, load);
     const tc_stmt *writer =
-        location.base ? tc_writer_in_loop(&r->memory, loop, &location, r->launches > 0) : NULL;
+        location.base ? tc_writer_in_loop(&r->memory, loop, &location, r->around.launches > 0)
+                      : NULL;
     if (writer)
         tc_report_obstacle(r->run, TC_OBSTACLE_ALIAS, r->stmt, load, writer);
     else if (buffer->as_written && tc_storage_of(ir, buffer) == TC_STORAGE_SHARED)
@@ -145,7 +147,7 @@ static tc_expr resolve(resolver *r, tc_expr load) {
         !tc_operands_lack(ir, load, TC_PINNED))
         return load;
     tc_location location = tc_locate_load(&r->memory, load);
-    bool in_kernel = r->launches > 0;
+    bool in_kernel = r->around.launches > 0;
     if (!location.base || (r->stmt->kind == TC_STMT_WHILE &&
                            tc_writer_in_loop(&r->memory, r->stmt, &location, in_kernel)))
         return load;
@@ -196,25 +198,20 @@ static void update_store(resolver *r, const tc_stmt *stmt) {
     if (!store->location.size) store->location = tc_locate(&memory->aliases, target);
 }
 
-static void count_scopes(resolver *r, const tc_stmt *stmt, uint32_t change) {
-    if (tc_suite_count(stmt) == 0) return;
-    if (tc_starts_threads(stmt)) r->launches += change;
-    if (tc_is_wall(r->run->ir, stmt)) r->walls += change;
-    if (tc_is_attribute(r->run->ir, stmt, "async_scope")) r->async_scopes += change;
-}
-
 static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     resolver *r = (resolver *)visitor;
     tc_ir *ir = r->run->ir;
     r->stmt = stmt;
-    if (!r->async_scopes && loads_come_first(ir, stmt)) tc_mutate_operands(ir, stmt, &r->loads);
+    if (!r->around.async_scopes && loads_come_first(ir, stmt))
+        tc_mutate_operands(ir, stmt, &r->loads);
     if (stmt->kind == TC_STMT_STORE && !tc_failed(ir->ctx)) update_store(r, stmt);
-    count_scopes(r, stmt, 1);
+    tc_go_into(r->run->ir, &r->around, stmt);
     return !tc_is_sealed(ir, stmt);
 }
 
 static void leave_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
-    count_scopes((resolver *)visitor, stmt, UINT32_MAX);
+    resolver *r = (resolver *)visitor;
+    tc_come_out_of(r->run->ir, &r->around, stmt);
 }
 
 void tc_optimize_memory(const tc_pipeline *run) {

@@ -31,7 +31,7 @@ typedef struct narrower {
     TC_VECTOR(retyping) retypings;
     tc_map wide_tags; /* the thread tags that some launch needs to keep wide */
     const tc_stmt *kernel;
-    uint32_t closed_scopes; /* around the walk: nothing in one is changed */
+    tc_surroundings around;
     int64_t added_casts;
     uint8_t counting;
 } narrower;
@@ -95,9 +95,9 @@ static bool is_closed(const tc_ir *ir, const tc_stmt *stmt) {
 
 static bool find_fixed(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     narrower *n = (narrower *)visitor;
-    n->closed_scopes += is_closed(n->ir, stmt);
-    if (n->closed_scopes > 0 || tc_stmt_has(stmt, TC_STMT_AS_WRITTEN) || tc_starts_threads(stmt) ||
-        stmt->detail)
+    tc_go_into(n->ir, &n->around, stmt);
+    if (n->around.walls + n->around.seals > 0 || tc_stmt_has(stmt, TC_STMT_AS_WRITTEN) ||
+        tc_starts_threads(stmt) || stmt->detail)
         tc_walk_expressions(n->ir, stmt, &n->fixer);
     for (uint32_t i = 0; i < stmt->operand_count; i++)
         tc_walk(n->ir, stmt->operands[i],
@@ -108,7 +108,7 @@ static bool find_fixed(tc_stmt_visitor *visitor, tc_stmt *stmt) {
 /* The launches of one thread tag must agree on its type. */
 static void find_wide_tags(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     narrower *n = (narrower *)visitor;
-    n->closed_scopes -= is_closed(n->ir, stmt);
+    tc_come_out_of(n->ir, &n->around, stmt);
     if (stmt->kind == TC_STMT_LAUNCH &&
         (node_at(n, stmt->variable)->is_fixed || !has_small_bounds(n, stmt)))
         tc_map_set(n->run->ctx, &n->wide_tags, stmt->key, true);

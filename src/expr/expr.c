@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "expr/declared.h"
 
-enum { FIRST_BUCKETS = 256 };
+enum { FIRST_BUCKETS = 64 };
 
 /* The hash sits beside the id, so that a probe rarely touches a node that does not match. */
 struct tc_bucket {

@@ -10,14 +10,15 @@ typedef struct finder {
     tc_visitor expressions;
     tc_memory *memory;
     tc_stmt *stmt;
-    uint32_t position, launches, async_scopes;
+    uint32_t position;
+    tc_surroundings around;
     tc_ids read_at; /* by node: the last position at which its reads were recorded */
 } finder;
 
 static void record(finder *f, tc_access_table *table, tc_location location, tc_expr value) {
     tc_memory *memory = f->memory;
     tc_context *ctx = memory->ir->ctx;
-    tc_access access = {location, f->stmt, f->position, value, f->launches > 0};
+    tc_access access = {location, f->stmt, f->position, value, f->around.launches > 0};
     tc_access_list *list = &table->wild;
     if (location.base)
         list = TC_SLOT(ctx, &table->by_class,
@@ -31,11 +32,6 @@ static bool is_wild(const tc_ir *ir, const tc_stmt *stmt) {
     return (tc_own_effects(ir, stmt) & TC_MAY_WRITE) || tc_is_attribute(ir, stmt, "async_wait");
 }
 
-static void count_scopes(finder *f, const tc_stmt *stmt, uint32_t change) {
-    if (tc_starts_threads(stmt)) f->launches += change;
-    if (tc_is_attribute(f->memory->ir, stmt, "async_scope")) f->async_scopes += change;
-}
-
 static bool enter_for_writes(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     finder *f = (finder *)visitor;
     tc_memory *memory = f->memory;
@@ -47,21 +43,21 @@ static bool enter_for_writes(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     if (stmt->kind == TC_STMT_STORE) {
         tc_expr target = stmt->operands[TC_STORE_TARGET];
         const tc_buffer *buffer = tc_buffer_of(ir, tc_operand(ir, target, 0));
-        bool is_plain = !f->async_scopes && !buffer->is_volatile && !buffer->as_written &&
+        bool is_plain = !f->around.async_scopes && !buffer->is_volatile && !buffer->as_written &&
                         !tc_has(ir, target, TC_HAS_EFFECT);
         /* A value of unknown type is converted by its store, in a way that we cannot spell. */
         is_plain &= tc_type_of(ir, stmt->operands[TC_STORE_VALUE]) == tc_type_of(ir, target);
         record(f, &memory->writes, tc_locate(&memory->aliases, target),
                is_plain ? stmt->operands[TC_STORE_VALUE] : TC_NONE);
     }
-    count_scopes(f, stmt, 1);
+    tc_go_into(f->memory->ir, &f->around, stmt);
     return true;
 }
 
 static void leave_for_writes(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     finder *f = (finder *)visitor;
     f->memory->extents.items[stmt->id].end = f->position + 1;
-    count_scopes(f, stmt, UINT32_MAX);
+    tc_come_out_of(f->memory->ir, &f->around, stmt);
 }
 
 void tc_share_position(tc_memory *memory, const tc_stmt *inserted, uint32_t position) {
@@ -80,6 +76,23 @@ bool tc_memory_init(tc_memory *memory, tc_function *function) {
     return !tc_failed(function->ir.ctx);
 }
 
+static const tc_access_list *accesses_of_class(const tc_memory *memory,
+                                               const tc_access_table *table, tc_expr base) {
+    uint32_t class = tc_ref_of(memory->ir, tc_alias_class(&memory->aliases, base));
+    return class < table->by_class.count ? &table->by_class.items[class] : NULL;
+}
+
+static bool is_stored_to(const tc_memory *memory, tc_expr base) {
+    const tc_access_list *stores = accesses_of_class(memory, &memory->writes, base);
+    return stores && stores->count > 0;
+}
+
+static void record_read(finder *f, tc_expr load) {
+    tc_location location = tc_locate_load(f->memory, load);
+    if (!location.base || is_stored_to(f->memory, location.base))
+        record(f, &f->memory->reads, location, TC_NONE);
+}
+
 static bool enter_expression(tc_visitor *visitor, tc_visit at) {
     finder *f = TC_CONTAINER(visitor, finder, expressions);
     tc_memory *memory = f->memory;
@@ -90,7 +103,7 @@ static bool enter_expression(tc_visitor *visitor, tc_visit at) {
     *last = f->position;
     tc_op op = tc_op_of(ir, at.expr);
     if (op == TC_OP_LOAD || op == TC_OP_READ)
-        record(f, &memory->reads, tc_locate_load(memory, at.expr), TC_NONE);
+        record_read(f, at.expr);
     else if (op == TC_OP_FORM || (op == TC_OP_CALL && tc_has(ir, at.expr, TC_PINNED) &&
                                   (tc_callee_of(ir, at.expr)->effect > TC_EFFECT_PURE)))
         record(f, &memory->reads, (tc_location){0}, TC_NONE);
@@ -103,12 +116,13 @@ static bool enter_for_reads(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     f->position = TC_MAX(f->position, tc_extent_of(f->memory, stmt).begin);
     if (is_wild(f->memory->ir, stmt)) record(f, &f->memory->reads, (tc_location){0}, TC_NONE);
     tc_walk_expressions(f->memory->ir, stmt, &f->expressions);
-    count_scopes(f, stmt, 1);
+    tc_go_into(f->memory->ir, &f->around, stmt);
     return true;
 }
 
 static void leave_for_reads(tc_stmt_visitor *visitor, tc_stmt *stmt) {
-    count_scopes((finder *)visitor, stmt, UINT32_MAX);
+    finder *f = (finder *)visitor;
+    tc_come_out_of(f->memory->ir, &f->around, stmt);
 }
 
 void tc_find_reads(tc_memory *memory, tc_function *function) {
@@ -150,12 +164,6 @@ static uint32_t count_before(const tc_access_list *list, uint32_t position) {
     return low;
 }
 
-static const tc_access_list *accesses_of_class(const tc_memory *memory,
-                                               const tc_access_table *table, tc_expr base) {
-    uint32_t class = tc_ref_of(memory->ir, tc_alias_class(&memory->aliases, base));
-    return class < table->by_class.count ? &table->by_class.items[class] : NULL;
-}
-
 tc_history tc_history_of(const tc_memory *memory, const tc_access_table *table, tc_expr base,
                          uint32_t position) {
     const tc_access_list *own = accesses_of_class(memory, table, base);
@@ -166,9 +174,8 @@ tc_history tc_history_of(const tc_memory *memory, const tc_access_table *table, 
 
 tc_location tc_locate_load(tc_memory *memory, tc_expr load) {
     tc_expr base = tc_base_of(&memory->aliases.pointers, tc_operand(memory->ir, load, 0));
-    const tc_access_list *stores = accesses_of_class(memory, &memory->writes, base);
-    return stores && stores->count > 0 ? tc_locate(&memory->aliases, load)
-                                       : (tc_location){.base = base};
+    return is_stored_to(memory, base) ? tc_locate(&memory->aliases, load)
+                                      : (tc_location){.base = base};
 }
 
 bool tc_has_exit_between(const tc_memory *memory, uint32_t from, uint32_t to) {

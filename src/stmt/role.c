@@ -70,3 +70,19 @@ bool tc_is_sealed(const tc_ir *ir, const tc_stmt *stmt) {
     return stmt->kind == TC_STMT_BLOCK && has_child(stmt, TC_STMT_AXIS, TC_AXIS_REDUCE) &&
            is_under_thread_loop(stmt);
 }
+
+static void count(const tc_ir *ir, tc_surroundings *around, const tc_stmt *stmt, uint32_t change) {
+    if (tc_suite_count(stmt) == 0) return;
+    if (tc_starts_threads(stmt)) around->launches += change;
+    if (tc_is_wall(ir, stmt)) around->walls += change;
+    if (tc_is_sealed(ir, stmt)) around->seals += change;
+    if (tc_is_attribute(ir, stmt, "async_scope")) around->async_scopes += change;
+}
+
+void tc_go_into(const tc_ir *ir, tc_surroundings *around, const tc_stmt *stmt) {
+    count(ir, around, stmt, 1);
+}
+
+void tc_come_out_of(const tc_ir *ir, tc_surroundings *around, const tc_stmt *stmt) {
+    count(ir, around, stmt, UINT32_MAX);
+}

@@ -27,4 +27,13 @@ bool tc_starts_kernel(const tc_stmt *stmt);
 /* Is it an attribute whose key starts with `prefix`? */
 bool tc_is_attribute(const tc_ir *ir, const tc_stmt *stmt, const char *prefix);
 
+/* How many statements of each sort are around a walk. */
+typedef struct tc_surroundings {
+    uint32_t launches, walls, seals, async_scopes;
+} tc_surroundings;
+
+/* Call these as the walk goes into a statement and comes out of it. */
+void tc_go_into(const tc_ir *ir, tc_surroundings *around, const tc_stmt *stmt);
+void tc_come_out_of(const tc_ir *ir, tc_surroundings *around, const tc_stmt *stmt);
+
 #endif
