@@ -24,7 +24,7 @@ bool tc_vector_grow(tc_context *ctx, void *items, uint32_t *capacity, size_t nee
 /* Only a little is zeroed beyond `id`, so that spare capacity is never touched and stays free. */
 void *tc_vector_slot(tc_context *ctx, void *items, uint32_t *count, uint32_t *capacity, uint32_t id,
                      size_t size) {
-    size_t needed = (size_t)id + SLOTS_AHEAD;
+    size_t needed = (size_t)id + TC_MIN((size_t)id + FIRST_CAPACITY, (size_t)SLOTS_AHEAD);
     if (needed > *capacity && !tc_vector_grow(ctx, items, capacity, needed, size))
         return memset(ctx->spare, 0, sizeof ctx->spare);
     unsigned char *block = read_pointer(items);
