@@ -112,10 +112,10 @@ bool tc_read_rules(tc_rules *rules, const char *bytes, size_t length) {
     const char *end = tc_failed(ctx) ? at : at + text.count;
     if (strncmp(at, "\xef\xbb\xbf", 3) == 0) at += 3;
     for (uint32_t number = 1; at < end && !tc_failed(ctx); number++) {
-        const char *stop = memchr(at, '\n', (size_t)(end - at));
-        if (!stop) stop = end;
+        const char *stop = at;
+        while (stop < end && *stop != '\n' && *stop != '\r') stop++;
         read_line(&f, (tc_line_reader){.text = at, .length = (size_t)(stop - at), .line = number});
-        at = stop + 1;
+        at = stop + (strncmp(stop, "\r\n", 2) == 0 ? 2 : 1);
     }
     tc_text_free(&text);
     tc_text_free(&f.name);

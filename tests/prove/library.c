@@ -40,6 +40,8 @@ Test(library, bad_rule_files_are_blamed_at_their_place) {
     } cases[] = {
         {"# one\n\na: x + 0 => y", 3, 13, "'y' does not occur on the left"},
         {"a: x + 0 => x if z > 0", 1, 18, "'z' does not occur on the left"},
+        {"# one\r\ra: x + 0 => y", 3, 13, "'y' does not occur on the left"},
+        {"# one\r\n\r\na: x + 0 => y", 3, 13, "'y' does not occur on the left"},
         {"a: x + 0", 1, 9, "expected '=>'"},
         {"x + 0 => x", 1, 1, "expected 'name:"},
         {"types: int32 handle", 1, 14, "expected an integer type"},
