@@ -49,16 +49,50 @@ bool tc_valid_indices(const tc_ir *ir, tc_expr buffer, tc_range *valid) {
     return valid->hi >= 0;
 }
 
+static bool is_wide(const tc_ir *ir, tc_expr e) {
+    tc_type type = tc_type_of(ir, e);
+    return type == TC_UNKNOWN || (tc_is_integer(type) && tc_type_range(type).hi > INT32_MAX);
+}
+
+static bool has_wide_operand(const tc_ir *ir, tc_expr e) {
+    for (uint32_t i = 0; i < tc_arity(ir, e); i++)
+        if (is_wide(ir, tc_operand(ir, e, i))) return true;
+    return false;
+}
+
+static bool has_wide_layout(const tc_ir *ir, const tc_buffer *buffer) {
+    for (uint32_t i = 0; buffer->strides && i < buffer->rank; i++)
+        if (is_wide(ir, buffer->strides[i])) return true;
+    return is_wide(ir, buffer->offset) && !tc_is_int_value(ir, buffer->offset, 0);
+}
+
+static void note_width(tc_ir *ir, index_widths *widths, tc_expr pointer, uint8_t width) {
+    if (tc_op_of(ir, pointer) == TC_OP_DATA) pointer = tc_operand(ir, pointer, 0);
+    tc_expr base = tc_buffer_of(ir, pointer) ? tc_plain_base(ir, pointer) : TC_NONE;
+    *TC_SLOT(ir->ctx, widths, tc_ref_of(ir, base)) |= width;
+}
+
+/* A masked access, a region or a call on a pointer may use any of its integers as an index. */
+static void note_other_indices(tc_ir *ir, index_widths *widths, tc_expr e) {
+    if (!has_wide_operand(ir, e)) return;
+    for (uint32_t i = 0; i < tc_arity(ir, e); i++) {
+        tc_expr operand = tc_operand(ir, e, i);
+        tc_op op = tc_op_of(ir, operand);
+        if (tc_type_of(ir, operand) == TC_HANDLE && op != TC_OP_STRING && op != TC_OP_FORM)
+            note_width(ir, widths, operand, INDEXED_WIDELY);
+    }
+}
+
 /* By variable; the blank variable stands for every unknown base. */
 static index_widths find_index_widths(tc_ir *ir) {
     index_widths widths = {0};
     for (tc_expr e = 1; e < ir->nodes.count; e++) {
-        if (!tc_is_access(ir, e)) continue;
-        tc_expr buffer = tc_operand(ir, e, 0);
-        uint8_t *width = TC_SLOT(ir->ctx, &widths, tc_ref_of(ir, tc_plain_base(ir, buffer)));
-        for (uint32_t i = 1; i <= tc_buffer_of(ir, buffer)->rank; i++) {
-            tc_range index = tc_type_range(tc_type_of(ir, tc_operand(ir, e, i)));
-            *width |= index.hi > INT32_MAX ? INDEXED_WIDELY : INDEXED;
+        if (tc_is_access(ir, e)) {
+            tc_expr buffer = tc_operand(ir, e, 0);
+            bool wide = has_wide_operand(ir, e) || has_wide_layout(ir, tc_buffer_of(ir, buffer));
+            note_width(ir, &widths, buffer, wide ? INDEXED_WIDELY : INDEXED);
+        } else if (!tc_op_has(tc_op_of(ir, e), TC_WORK)) {
+            note_other_indices(ir, &widths, e);
         }
     }
     return widths;
