@@ -54,17 +54,20 @@ static void mark_buffers(tc_pipeline *run) {
     tc_ir *ir = run->ir;
     tc_pointers pointers;
     tc_pointers_init(&pointers, run->function);
+    bool views_volatile = false;
     for (uint32_t i = 1; i < ir->variables.count; i++) {
         tc_buffer *buffer = ir->variables.items[i].buffer;
         if (!buffer) continue;
         const tc_buffer *storage =
             tc_buffer_of(ir, tc_base_of(&pointers, ir->variables.items[i].expr));
+        buffer->views_volatile = storage && storage->is_volatile && !buffer->is_volatile;
+        views_volatile |= buffer->views_volatile;
         buffer->as_written = is_read_by_later_stage(run, buffer) ||
-                             is_read_by_later_stage(run, storage) ||
-                             (storage && storage->is_volatile && !buffer->is_volatile);
+                             is_read_by_later_stage(run, storage) || buffer->views_volatile;
         run->barriers_pending |= pointers.has_threads && buffer->as_written &&
                                  tc_storage_of(ir, buffer) == TC_STORAGE_SHARED;
     }
+    if (views_volatile) tc_refresh_flags(ir);
     run->has_threads = pointers.has_threads;
     tc_pointers_free(&pointers);
 }

@@ -107,6 +107,10 @@ static unsigned flags_of_call(const tc_ir *ir, const tc_node *call, const tc_exp
     return flags;
 }
 
+static unsigned flags_of_load(const tc_buffer *buffer) {
+    return buffer->is_volatile || buffer->views_volatile ? TC_PINNED : TC_HAS_LOAD;
+}
+
 static unsigned own_flags(const tc_ir *ir, const tc_node *node, const tc_expr *operands) {
     switch (node->op) {
     case TC_OP_LET: return TC_HAS_LET;
@@ -116,7 +120,7 @@ static unsigned own_flags(const tc_ir *ir, const tc_node *node, const tc_expr *o
     case TC_OP_POINT:
     case TC_OP_REGION:
     case TC_OP_ELEMENT: return TC_HAS_LOAD;
-    case TC_OP_LOAD: return tc_buffer_of(ir, operands[0])->is_volatile ? TC_PINNED : TC_HAS_LOAD;
+    case TC_OP_LOAD: return flags_of_load(tc_buffer_of(ir, operands[0]));
     default: return tc_op_has((tc_op)node->op, TC_DIVIDES) ? TC_HAS_DIVISION : 0;
     }
 }
@@ -132,6 +136,11 @@ static void summarise(const tc_ir *ir, tc_node *node, const tc_expr *operands) {
     }
     node->flags = (uint8_t)flags;
     node->size = (uint16_t)TC_MIN(size, (uint64_t)TC_HUGE_SIZE);
+}
+
+void tc_refresh_flags(tc_ir *ir) {
+    for (tc_expr e = 1; e < ir->nodes.count; e++)
+        if (tc_arity(ir, e) > 0) summarise(ir, &ir->nodes.items[e], tc_operands(ir, e));
 }
 
 /* `many` may point into the very list that has to grow. */

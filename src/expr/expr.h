@@ -63,6 +63,7 @@ typedef struct tc_buffer {
     tc_expr data;     /* a view's pointer; TC_NONE in a parameter, an allocation or a match */
     tc_expr extras;   /* a FORM of the keywords that are only carried, such as `align=8` */
     bool is_volatile;
+    bool views_volatile; /* set by the optimiser, which alone follows every pointer to its base */
     bool as_written; /* set by the optimiser where a later stage reads the syntax of its accesses */
 } tc_buffer;
 
@@ -213,6 +214,9 @@ tc_expr tc_make(tc_ir *ir, tc_op op, tc_type type, uint32_t ref, const tc_expr *
 tc_expr tc_rebuild(tc_ir *ir, tc_expr e, const tc_expr *operands);
 /* The binary node if it exists already, or else TC_NONE. */
 tc_expr tc_find_binary(const tc_ir *ir, tc_op op, tc_type type, tc_expr a, tc_expr b);
+
+/* Brings the flags of all nodes up to date after a change to a buffer. */
+void tc_refresh_flags(tc_ir *ir);
 
 /* `value` must fit the type. */
 tc_expr tc_int(tc_ir *ir, tc_type type, int64_t value);

@@ -104,6 +104,16 @@ def volatile_buffer(O: T.Buffer((1,), "int32")):
     O[0] = L[0] + L[0]
 
 
+# So do those through a view of a pointer into such a buffer.
+# case: loads:2
+@T.prim_func(s_tir=True)
+def volatile_through_pointer(O: T.Buffer((1,), "int32")):
+    L = T.alloc_buffer((4,), "int32", annotations={"tirx.volatile": True})
+    V = T.decl_buffer((2,), "int32", data=T.address_of(L[1]))
+    V[0] = 1
+    O[0] = V[0] - V[0]
+
+
 # The switch turns sharing off.
 # case: --no-loads loads:8
 @T.prim_func(s_tir=True)
