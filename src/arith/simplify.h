@@ -35,8 +35,8 @@ typedef struct tc_memory_of_node {
         synonym;   /* a let's small value, for its variable; a let's variable, for a large value */
     tc_site bound; /* where that let is */
     tc_expr as_base; /* for a sum: its normal form as the base of an index, before a constant */
-    uint32_t base_stamp;
-    bool is_repeated; /* it was noted as computed when it had been seen already */
+    uint32_t base_stamp : 31;
+    uint32_t is_repeated : 1; /* it was noted as computed when it had been seen already */
 } tc_memory_of_node;
 
 struct tc_simplifier {

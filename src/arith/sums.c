@@ -285,7 +285,7 @@ static void remember_base(tc_simplifier *s, tc_expr e, tc_expr normal) {
     if (!same_offset) return;
     tc_memory_of_node *memory = tc_recall(s, base);
     memory->as_base = normal_base;
-    memory->base_stamp = tc_stamp_for(s, base);
+    memory->base_stamp = tc_stamp_for(s, base) & INT32_MAX;
 }
 
 tc_expr tc_normalise_sum(tc_simplifier *s, tc_expr e, const tc_range *index) {

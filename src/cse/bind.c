@@ -5,8 +5,9 @@
  * again, each at or after its point and no later than its first use, so it sees the same memory. */
 #include "cse/plan.h"
 
-/* Let expressions nest, and Python's parser gives up on deep brackets. */
-enum { MOST_LETS_IN_AN_OPERAND = 32 };
+/* Let expressions nest, and Python's parser gives up on deep brackets. So past the first limit a
+ * shared value is written out again instead, though never so often that the text would explode. */
+enum { MOST_LETS_IN_AN_OPERAND = 32, MOST_COPIES = 64 };
 
 /* Names a point of the program. Lets at one point have no statement between them. */
 typedef uint32_t point;
@@ -14,8 +15,10 @@ typedef uint32_t point;
 typedef struct binding {
     point used_at; /* where its latest-found user ends up */
     uint32_t uses;
+
     tc_expr definition, result;
     tc_value_id earlier_in_scope;
+    uint8_t copies; /* how often it is written if it gets no name, up to MOST_COPIES + 1 */
     bool is_named, feeds_sum;
 } binding;
 
@@ -40,8 +43,9 @@ static point point_within(const tc_stmt *stmt) {
 
 /* Choosing names, from the last value to the first, so that users are settled before operands. */
 
-static void use(binder *b, tc_value_id id, point at) {
+static void use(binder *b, tc_value_id id, point at, uint32_t copies) {
     b->bindings[id].uses++;
+    b->bindings[id].copies = (uint8_t)TC_MIN(b->bindings[id].copies + copies, MOST_COPIES + 1U);
     b->bindings[id].used_at = at;
 }
 
@@ -56,7 +60,8 @@ static bool needs_name(binder *b, const tc_value *value, const binding *bound) {
     if (value->is_kept || (bound->feeds_sum && tc_is_float_product(b->run->ir, value->source)))
         return true;
     bool wanted = value->variable || bound->uses > 1;
-    if (!value->anchor) return wanted && has_room_for_a_let(b, bound->used_at);
+    if (!value->anchor)
+        return wanted && (has_room_for_a_let(b, bound->used_at) || bound->copies > MOST_COPIES);
     return wanted || point_before(value->anchor) != bound->used_at;
 }
 
@@ -64,14 +69,14 @@ static void count_uses(binder *b, tc_value_id id) {
     const tc_value *value = &b->plan.values.items[id];
     binding *bound = &b->bindings[id];
     bool must_stay = value->is_kept || (value->has_let && !tc_enabled(b->run, TC_PASS_DEAD_CODE));
-    if (must_stay && bound->uses == 0) use(b, id, point_within(value->origin));
+    if (must_stay && bound->uses == 0) use(b, id, point_within(value->origin), 1);
     if (bound->uses == 0) return;
     bound->is_named = needs_name(b, value, bound);
     point at = bound->is_named && value->anchor ? point_before(value->anchor) : bound->used_at;
     bool is_sum = value->kind != TC_VALUE_SCOPE && tc_is_sum(b->run->ir, value->source);
     for (uint32_t i = 0; i < tc_operand_count(b->run->ir, value); i++) {
         tc_value_id operand = b->plan.operands.items[value->first_operand + i];
-        use(b, operand, at);
+        use(b, operand, at, bound->is_named ? 1 : bound->copies);
         b->bindings[operand].feeds_sum |= is_sum;
     }
 }
@@ -79,10 +84,10 @@ static void count_uses(binder *b, tc_value_id id) {
 static void choose_names(binder *b) {
     for (uint32_t i = 0; i < b->plan.roots.count; i++) {
         tc_use root = b->plan.roots.items[i];
-        use(b, root.value, point_within(root.stmt));
+        use(b, root.value, point_within(root.stmt), 1);
     }
     for (uint32_t i = 0; i < b->plan.guards.count; i++)
-        use(b, b->plan.guards.items[i].condition, point_before(b->plan.guards.items[i].loop));
+        use(b, b->plan.guards.items[i].condition, point_before(b->plan.guards.items[i].loop), 1);
     for (tc_value_id id = b->plan.values.count; --id > 0;) count_uses(b, id);
 }
 

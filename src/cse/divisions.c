@@ -120,7 +120,7 @@ static tc_op quotient_op(tc_rewrite *r, tc_expr source, tc_expr e) {
 
 static tc_expr rewrite_division(tc_rewrite *r, tc_expr source, tc_expr e) {
     tc_ir *ir = r->run->ir;
-    if (!divides_by_variable(ir, source)) return e;
+    if (!divides_by_variable(ir, source) || tc_ends_long_chain(ir, source)) return e;
     tc_op op = tc_op_of(ir, e);
     bool is_quotient = op == TC_OP_DIV || op == TC_OP_FLOORDIV;
     tc_op division = quotient_op(r, source, e);

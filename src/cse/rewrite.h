@@ -37,6 +37,13 @@ void tc_rewrite_function(const tc_pipeline *run, tc_rewrite *rewrite);
 /* Is neither operand of a node of the source negative? */
 bool tc_has_natural_operands(tc_rewrite *rewrite, tc_expr source);
 
+/* Cheaper divisions need brackets, and Python's parser gives up on a long chain of them. */
+static inline bool tc_ends_long_chain(const tc_ir *ir, tc_expr division) {
+    enum { LARGEST_CHAIN = 128 };
+    tc_expr dividend = tc_operand(ir, division, 0);
+    return tc_has(ir, dividend, TC_HAS_DIVISION) && tc_size_of(ir, dividend) > LARGEST_CHAIN;
+}
+
 /* Does any node, in use or not, pass the test? If none does, a stage can be skipped. */
 bool tc_any_node(const tc_ir *ir, bool (*test)(const tc_ir *, tc_expr));
 

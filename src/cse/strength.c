@@ -87,7 +87,7 @@ static tc_expr cheaper_division(tc_rewrite *r, tc_expr source, tc_expr e) {
 }
 
 static tc_expr reduce(tc_rewrite *r, tc_expr source, tc_expr e) {
-    if (!is_floor_division(r->run->ir, e)) return e;
+    if (!is_floor_division(r->run->ir, e) || tc_ends_long_chain(r->run->ir, source)) return e;
     tc_expr reduced = cheaper_division(r, source, e);
     if (reduced != e) tc_report(r->run, TC_PASS_STRENGTH, r->stmt, source, reduced);
     ((reducer *)r)->has_leftovers |= reduced == e;
