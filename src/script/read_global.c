@@ -91,12 +91,24 @@ static tc_value read_foreign(tc_reader *r, const char *qualifier, size_t length,
     return tc_expr_value(tc_opaque(r, path, TC_UNKNOWN));
 }
 
+/* Is the statement nothing but a call, which starts at `start` and whose bracket opens here? What
+ * is true only of such a call must not be applied to a part, which may be printed elsewhere. */
+static bool is_whole_statement(const tc_reader *r, const char *start) {
+    if (start != r->start || !tc_at(r, '(')) return false;
+    tc_lexer ahead = tc_look_ahead(&r->lexer);
+    while (ahead.depth >= r->lexer.depth && ahead.token.kind) tc_next_token(&ahead);
+    tc_next_token(&ahead);
+    return tc_ends_line(ahead.token.kind) || ahead.token.kind == ';';
+}
+
 /* T.exp, T.max and the like are also operations on tiles, which write their first argument. A
  * statement that is only a pure call can be nothing else. */
 static bool may_write_tile(const tc_reader *r, const char *start, tc_name meaning, tc_symbol name) {
     if (start != r->start || meaning.is_statement || meaning.type) return false;
-    return meaning.builtin ||
-           tc_intrinsics[tc_intrinsic_named(tc_text_of(r->ir, name))].effect == TC_EFFECT_PURE;
+    bool is_pure =
+        meaning.builtin ||
+        tc_intrinsics[tc_intrinsic_named(tc_text_of(r->ir, name))].effect == TC_EFFECT_PURE;
+    return is_pure && is_whole_statement(r, start);
 }
 
 static tc_value read_builtin(tc_reader *r, tc_name meaning) {
@@ -188,7 +200,7 @@ static bool is_foreign(const tc_reader *r, tc_symbol name) {
 
 /* Printed outside its module, a call to another function has only that function's name. */
 static bool calls_global(const tc_reader *r, tc_token name) {
-    return name.start == r->start && r->suite && tc_at(r, '(') &&
+    return r->suite && is_whole_statement(r, name.start) &&
            !tc_symbol_is(r, name.symbol, "print") &&
            !tc_is_reserved_word(name.start, tc_symbol_length(&r->ir->symbols, name.symbol)) &&
            tc_outer_meaning(r, name.symbol).kind == TC_OUTER_UNSEEN;

@@ -44,6 +44,8 @@ Test(refusals, python_and_old_syntax) {
     check_refused_bodies(
         TC_ERROR_UNSUPPORTED,
         EXAMPLES({"A[0] = helper(a)", "function 'helper' needs Python"},
+                 {"helper(a) <= a and a < 1", "function 'helper' needs Python"},
+                 {"helper(a)[0] += 1", "function 'helper' needs Python"},
                  {"T.foo(f\"{a}\")", "f-string"},
                  {"T.reads([A[i] for i in range(2)])", "comprehension"},
                  {"for i in [1, 2]: pass", "a loop over"}, {"k: dtype = 1", "annotation of 'k'"},
