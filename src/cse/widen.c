@@ -3,9 +3,13 @@
  * An address is 64 bits wide, so a back end must extend an int32 index, and once parts of the sum
  * are hoisted it extends each part apart. With the terms widened instead, the extensions are
  * hoisted too or vanish into the loop counters. The source's sum does not overflow, so the value is
- * the same. */
+ * the same.
+ *
+ * A buffer is widened at all of its accesses or at none: with two widths, a back end no longer sees
+ * which accesses are to one place. So a first walk finds the buffers to leave alone. */
 #include "arith/linear.h"
 #include "arith/range.h"
+#include "arith/shapes.h"
 #include "cse/run.h"
 
 enum { NEAREST_LOOP = 8, LARGEST_STACK_BITS = 1024 * 8 };
@@ -15,8 +19,9 @@ typedef struct widener {
     tc_mutator accesses;
     const tc_pipeline *run;
     const tc_stmt *stmt;
-    tc_exprs done;   /* by node */
-    tc_map on_stack; /* a set of buffers */
+    tc_exprs done;      /* by node */
+    tc_map left_narrow; /* a set of bases */
+    bool is_surveying;
 } widener;
 
 /* A term that the innermost loop computes from its counter would need an extension on every trip,
@@ -30,13 +35,11 @@ static bool extends_for_free(const widener *w, tc_expr atom) {
            !(tc_mentions(ir, atom) & tc_mentions(ir, loop->variable));
 }
 
-/* TC_NONE if it is not an int32 sum that gains. */
+/* TC_NONE if the sum would not gain. */
 static tc_expr widened_sum(const widener *w, tc_expr e) {
     tc_ir *ir = w->run->ir;
     tc_linear form;
-    if (tc_type_of(ir, e) != TC_INT32 || !tc_is_linear(ir, e) ||
-        tc_has(ir, e, TC_HAS_EFFECT | TC_HAS_LET) || !tc_linear_of(ir, e, &form))
-        return TC_NONE;
+    if (tc_has(ir, e, TC_HAS_EFFECT | TC_HAS_LET) || !tc_linear_of(ir, e, &form)) return TC_NONE;
     tc_expr sum = TC_NONE;
     tc_wide largest = form.constant < 0 ? -form.constant : form.constant;
     for (uint32_t i = 0; i < form.count; i++) {
@@ -77,36 +80,53 @@ static tc_expr enter(tc_mutator *mutator, tc_visit at) {
     return *TC_SLOT(ir->ctx, &w->done, at.expr);
 }
 
+static bool is_narrow_sum(const tc_ir *ir, tc_expr index) {
+    if (tc_op_of(ir, index) == TC_OP_RAMP) index = tc_operand(ir, index, 0);
+    return tc_type_of(ir, index) == TC_INT32 && tc_is_linear(ir, index);
+}
+
+static void widen_access(widener *w, tc_expr *operands) {
+    tc_ir *ir = w->run->ir;
+    const tc_buffer *buffer = tc_buffer_of(ir, operands[0]);
+    tc_expr base = tc_plain_base(ir, operands[0]);
+    if (buffer->rank != 1 || buffer->as_written || tc_map_get(&w->left_narrow, base) ||
+        !is_narrow_sum(ir, operands[1]))
+        return;
+    tc_expr wide = widened_index(w, operands[1]);
+    if (!wide && w->is_surveying) tc_map_set(ir->ctx, &w->left_narrow, base, true);
+    if (!wide || w->is_surveying) return;
+    tc_report(w->run, TC_PASS_WIDEN, w->stmt, operands[1], wide);
+    operands[1] = wide;
+}
+
 static tc_expr leave(tc_mutator *mutator, tc_visit at, tc_expr *operands) {
     widener *w = TC_CONTAINER(mutator, widener, accesses);
     tc_ir *ir = w->run->ir;
-    const tc_buffer *buffer = tc_is_access(ir, at.expr) ? tc_buffer_of(ir, operands[0]) : NULL;
-    tc_expr wide =
-        buffer && buffer->rank == 1 && !buffer->as_written && !tc_map_get(&w->on_stack, operands[0])
-            ? widened_index(w, operands[1])
-            : TC_NONE;
-    if (wide) {
-        tc_report(w->run, TC_PASS_WIDEN, w->stmt, operands[1], wide);
-        operands[1] = wide;
-    }
+    if (tc_is_access(ir, at.expr)) widen_access(w, operands);
     tc_expr result = tc_rebuild(ir, at.expr, operands);
     return *TC_SLOT(ir->ctx, &w->done, at.expr) = result;
 }
 
 static bool enter_stmt(tc_stmt_visitor *visitor, tc_stmt *stmt) {
     widener *w = (widener *)visitor;
+    tc_ir *ir = w->run->ir;
     w->stmt = stmt;
-    if (stmt->kind == TC_STMT_ALLOCATE &&
-        fits_on_stack(w->run->ir, tc_buffer_of(w->run->ir, stmt->variable)))
-        tc_map_set(w->run->ctx, &w->on_stack, stmt->variable, true);
-    tc_mutate_operands(w->run->ir, stmt, &w->accesses);
-    return !tc_is_wall(w->run->ir, stmt) && !tc_is_sealed(w->run->ir, stmt);
+    if (stmt->kind == TC_STMT_ALLOCATE && fits_on_stack(ir, tc_buffer_of(ir, stmt->variable)))
+        tc_map_set(ir->ctx, &w->left_narrow, stmt->variable, true);
+    tc_mutate_operands(ir, stmt, &w->accesses);
+    return !tc_is_wall(ir, stmt) && !tc_is_sealed(ir, stmt);
+}
+
+static void walk(widener *w, bool is_surveying) {
+    w->is_surveying = is_surveying;
+    tc_walk_suite(w->run->ctx, &w->run->function->body, &w->statements);
+    TC_RELEASE(w->run->ctx, &w->done);
 }
 
 void tc_widen_indices(const tc_pipeline *run) {
     if (run->options->goal != TC_GOAL_MACHINE_CODE || run->has_threads) return;
     widener w = {.statements = {.enter = enter_stmt}, .accesses = {enter, leave, NULL}, .run = run};
-    tc_walk_suite(run->ctx, &run->function->body, &w.statements);
-    TC_RELEASE(run->ctx, &w.done);
-    tc_map_free(run->ctx, &w.on_stack);
+    walk(&w, true);
+    walk(&w, false);
+    tc_map_free(run->ctx, &w.left_narrow);
 }

@@ -68,6 +68,16 @@ def not_widened(O: T.Buffer((1,), "int32")):
     O[0] = S[7]
 
 
+# Nor are any of a buffer's, if one of them would need an extension on every trip.
+# case: --machine-code
+@T.prim_func(s_tir=True)
+def one_width_for_a_buffer(O: T.Buffer((16,), "int32"), P: T.Buffer((16,), "int32")):
+    for i in range(8):
+        O[(i >> 1) * 4 + 1] = 0
+    for i, j in T.grid(4, 4):
+        P[i * 4 + j] = O[i * 4 + j]
+
+
 # For machine code, a small dividend is multiplied instead, and its remainder follows.
 # case: --machine-code div_ops:0
 @T.prim_func(s_tir=True)
