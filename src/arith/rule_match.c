@@ -400,16 +400,6 @@ static bool forms_chains(tc_op op, tc_type type) {
                      !tc_is_float(type);
 }
 
-/* TC_NONE unless its right operand is a power of two. */
-static tc_expr spelled_with_bits(tc_ir *ir, tc_expr e) {
-    tc_op op = tc_bitwise_spelling(tc_op_of(ir, e));
-    tc_expr divisor = tc_operand(ir, e, 1);
-    int64_t value = tc_is_int(ir, divisor) ? tc_int_value(ir, divisor) : 0;
-    if (value <= 0 || value & (value - 1) || !tc_is_index_type(tc_type_of(ir, e))) return TC_NONE;
-    int64_t right = op == TC_OP_BIT_AND ? value - 1 : __builtin_ctzll((uint64_t)value);
-    return tc_binary(ir, op, tc_operand(ir, e, 0), tc_int(ir, tc_type_of(ir, e), right));
-}
-
 static bool match_regrouped(tc_matcher *m, const goal *g) {
     const tc_pattern *p = g->pattern;
     tc_op family = tc_family_of(p->op);
@@ -420,7 +410,7 @@ static bool match_regrouped(tc_matcher *m, const goal *g) {
         return match_comparison(m, g, 1) || (family != TC_OP_LT && match_comparison(m, g, -1));
     if (is_scaling(p) && tc_is_index_type(type)) return match_multiple(m, g);
     if (family == tc_bitwise_spelling(tc_op_of(m->ir, g->subject)))
-        return match(m, p, spelled_with_bits(m->ir, g->subject), g->next);
+        return match(m, p, tc_spelled_with_bits(m->ir, g->subject), g->next);
     if (family == TC_OP_ADD ? !tc_is_index_type(type) : !is_kin || !forms_chains(family, type))
         return match_as_written(m, g);
     bag b;

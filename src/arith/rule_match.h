@@ -2,6 +2,7 @@
 #ifndef TIRCSE_ARITH_RULE_MATCH_H
 #define TIRCSE_ARITH_RULE_MATCH_H
 
+#include "arith/bits.h"
 #include "arith/rule.h"
 
 /* Each allows what the ones before it do. */
@@ -35,13 +36,6 @@ struct tc_matcher {
         tc_expr constant;
     } deferred[TC_MAX_DEFERRED];
 };
-
-/* The normal form writes `x >> 2`, `x & 3` and `x << 2` as `x // 4`, `x % 4` and `x * 4`, so a
- * regrouping match reads them back. TC_OP_NONE for any other operator. */
-static inline tc_op tc_bitwise_spelling(tc_op op) {
-    if (op == TC_OP_MUL) return TC_OP_SHL;
-    return op == TC_OP_FLOORDIV ? TC_OP_SHR : op == TC_OP_FLOORMOD ? TC_OP_BIT_AND : TC_OP_NONE;
-}
 
 /* Gives up, and is false, after a fixed number of steps. */
 bool tc_match(tc_matcher *matcher, const tc_pattern *pattern, tc_expr e);

@@ -15,7 +15,6 @@ typedef uint32_t point;
 typedef struct binding {
     point used_at; /* where its latest-found user ends up */
     uint32_t uses;
-
     tc_expr definition, result;
     tc_value_id earlier_in_scope;
     uint8_t copies; /* how often it is written if it gets no name, up to MOST_COPIES + 1 */

@@ -1,9 +1,9 @@
 /* Division by a run-time value, which no back end can make cheap.
  *
  * A remainder whose quotient is computed anyway becomes x - q * d, as does x % d beside a quotient
- * x % (d * k) // d. And on a CPU, for the goal of
- * machine code, a quotient by a loop-invariant divisor becomes a product with a reciprocal. Both
- * run before binding, which then shares the quotient and hoists the reciprocal. */
+ * x % (d * k) // d. And on a CPU, for the goal of machine code, a quotient by a loop-invariant
+ * divisor becomes a product with a reciprocal. Both run before binding, which then shares the
+ * quotient and hoists the reciprocal. */
 #include "arith/factors.h"
 #include "cse/rewrite.h"
 #include "cse/table.h"

@@ -6,6 +6,7 @@
  *
  * This runs after binding, so that a value has one spelling while it is being shared, and is judged
  * by the facts where it ends up. */
+#include "arith/bits.h"
 #include "cse/rewrite.h"
 
 /* A remainder repeats its dividend, and leaves it to the back end to share the two. */
@@ -40,9 +41,10 @@ static tc_expr by_product(tc_rewrite *r, tc_expr source, tc_expr e) {
     tc_ir *ir = r->run->ir;
     tc_expr x = tc_operand(ir, e, 0);
     tc_expr divisor = tc_operand(ir, e, 1);
-    if (!tc_is_int(ir, divisor) || tc_int_value(ir, divisor) <= 1) return TC_NONE;
+    int64_t constant = tc_constant_of(ir, e, tc_op_of(ir, e));
+    if (constant <= 1) return TC_NONE;
     int64_t most = tc_range_of(&r->facts, tc_operand(ir, source, 0)).hi;
-    tc_expr quotient = quotient_by_product(ir, x, most, tc_int_value(ir, divisor));
+    tc_expr quotient = quotient_by_product(ir, x, most, constant);
     if (!quotient || tc_op_of(ir, e) == TC_OP_FLOORDIV) return quotient;
     if (tc_has(ir, x, TC_PINNED | TC_HAS_LET) || tc_size_of(ir, x) > LARGEST_REPEATED_DIVIDEND)
         return TC_NONE;
@@ -75,15 +77,10 @@ static tc_expr natural_division(tc_rewrite *r, tc_expr source, tc_expr e) {
 
 static tc_expr cheaper_division(tc_rewrite *r, tc_expr source, tc_expr e) {
     tc_ir *ir = r->run->ir;
-    tc_type type = tc_type_of(ir, e);
-    tc_expr a = tc_operand(ir, e, 0);
-    tc_expr b = tc_operand(ir, e, 1);
-    int64_t constant = tc_is_int(ir, b) ? tc_int_value(ir, b) : 0;
-    if (constant <= 1 || (constant & (constant - 1)) != 0)
-        return tc_has_natural_operands(r, source) ? natural_division(r, source, e) : e;
-    if (tc_op_of(ir, e) == TC_OP_FLOORMOD)
-        return tc_binary(ir, TC_OP_BIT_AND, a, tc_int(ir, type, constant - 1));
-    return tc_binary(ir, TC_OP_SHR, a, tc_int(ir, type, __builtin_ctzll((uint64_t)constant)));
+    tc_expr bits =
+        tc_is_int_value(ir, tc_operand(ir, e, 1), 1) ? TC_NONE : tc_spelled_with_bits(ir, e);
+    if (bits) return bits;
+    return tc_has_natural_operands(r, source) ? natural_division(r, source, e) : e;
 }
 
 static tc_expr reduce(tc_rewrite *r, tc_expr source, tc_expr e) {

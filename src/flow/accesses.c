@@ -76,23 +76,6 @@ bool tc_memory_init(tc_memory *memory, tc_function *function) {
     return !tc_failed(function->ir.ctx);
 }
 
-static const tc_access_list *accesses_of_class(const tc_memory *memory,
-                                               const tc_access_table *table, tc_expr base) {
-    uint32_t class = tc_ref_of(memory->ir, tc_alias_class(&memory->aliases, base));
-    return class < table->by_class.count ? &table->by_class.items[class] : NULL;
-}
-
-static bool is_stored_to(const tc_memory *memory, tc_expr base) {
-    const tc_access_list *stores = accesses_of_class(memory, &memory->writes, base);
-    return stores && stores->count > 0;
-}
-
-static void record_read(finder *f, tc_expr load) {
-    tc_location location = tc_locate_load(f->memory, load);
-    if (!location.base || is_stored_to(f->memory, location.base))
-        record(f, &f->memory->reads, location, TC_NONE);
-}
-
 static bool enter_expression(tc_visitor *visitor, tc_visit at) {
     finder *f = TC_CONTAINER(visitor, finder, expressions);
     tc_memory *memory = f->memory;
@@ -103,7 +86,7 @@ static bool enter_expression(tc_visitor *visitor, tc_visit at) {
     *last = f->position;
     tc_op op = tc_op_of(ir, at.expr);
     if (op == TC_OP_LOAD || op == TC_OP_READ)
-        record_read(f, at.expr);
+        record(f, &memory->reads, tc_locate_load(memory, at.expr), TC_NONE);
     else if (op == TC_OP_FORM || (op == TC_OP_CALL && tc_has(ir, at.expr, TC_PINNED) &&
                                   (tc_callee_of(ir, at.expr)->effect > TC_EFFECT_PURE)))
         record(f, &memory->reads, (tc_location){0}, TC_NONE);
@@ -164,6 +147,12 @@ static uint32_t count_before(const tc_access_list *list, uint32_t position) {
     return low;
 }
 
+static const tc_access_list *accesses_of_class(const tc_memory *memory,
+                                               const tc_access_table *table, tc_expr base) {
+    uint32_t class = tc_ref_of(memory->ir, tc_alias_class(&memory->aliases, base));
+    return class < table->by_class.count ? &table->by_class.items[class] : NULL;
+}
+
 tc_history tc_history_of(const tc_memory *memory, const tc_access_table *table, tc_expr base,
                          uint32_t position) {
     const tc_access_list *own = accesses_of_class(memory, table, base);
@@ -174,8 +163,9 @@ tc_history tc_history_of(const tc_memory *memory, const tc_access_table *table, 
 
 tc_location tc_locate_load(tc_memory *memory, tc_expr load) {
     tc_expr base = tc_base_of(&memory->aliases.pointers, tc_operand(memory->ir, load, 0));
-    return is_stored_to(memory, base) ? tc_locate(&memory->aliases, load)
-                                      : (tc_location){.base = base};
+    const tc_access_list *stores = accesses_of_class(memory, &memory->writes, base);
+    return stores && stores->count > 0 ? tc_locate(&memory->aliases, load)
+                                       : (tc_location){.base = base};
 }
 
 bool tc_has_exit_between(const tc_memory *memory, uint32_t from, uint32_t to) {

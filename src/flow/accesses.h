@@ -34,7 +34,7 @@ typedef struct tc_memory {
     TC_VECTOR(const tc_stmt *) bindings; /* by variable */
     tc_ids exits;                        /* the positions after which a run may go no further */
     tc_access_table writes;
-    tc_access_table reads; /* those that a store could reach; empty until tc_find_reads() */
+    tc_access_table reads; /* empty until tc_find_reads() */
 } tc_memory;
 
 /* Finds the writes. Call tc_memory_free() even if this fails. */
